@@ -1,0 +1,8 @@
+# @package _global_
+defaults:
+  - _self_
+  - /objective: label
+
+explainer:
+  _target_: idea_bench.explainers.cam.CAM
+  name: cam

@@ -1,0 +1,11 @@
+# @package _global_
+defaults:
+  - _self_
+  - /objective: label
+
+explainer:
+  _target_: idea_bench.explainers.saliency.Saliency
+  name: saliency
+
+stage2:
+  masking: message

@@ -1,0 +1,3 @@
+# The method's own loss, masking and regularisers.
+_target_: null
+name: label

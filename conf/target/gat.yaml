@@ -1,0 +1,6 @@
+defaults:
+  - _gnn
+  - _self_
+
+name: gat
+layer: gat

@@ -1,0 +1,2 @@
+# Both measurement and structure.
+name: full

@@ -1,0 +1,2 @@
+# Noise on node features, and a permutation of the nodes.
+name: measurement

@@ -1,0 +1,2 @@
+# A single explanation.
+name: none

@@ -1,0 +1,2 @@
+# Graphs resampled by random walks.
+name: structure

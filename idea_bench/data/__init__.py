@@ -1,0 +1,1 @@
+"""Graphs, molecules, and the data sets made of them."""

@@ -1,0 +1,1 @@
+"""IDEA's tokenizer, prototype assignment and Wasserstein distance."""

@@ -1,0 +1,1 @@
+"""What a backbone's mask is trained for."""

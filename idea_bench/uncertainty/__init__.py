@@ -1,0 +1,1 @@
+"""EU-GNN's explanation uncertainty, around any explainer."""
