@@ -32,6 +32,7 @@ uncertainty:
   walk_length: 4
 
 evaluation:
+  part: test # validation, for making any choice
   size: 0.3 # share of a graph's edges that counts as its explanation
   sizes: [0.1, 0.5, 0.7] # further sizes for the fidelity curve
   robust_samples: null # for each graph; null gives 2,000 in all, and at most 50 each

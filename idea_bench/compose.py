@@ -27,11 +27,15 @@ TEXT_KEYS = re.compile(r"out|dataset\.(path|label|smiles_column|id_column|sheet|
 
 def compose(overrides: Sequence[str] = (), config_dir: str | None = None) -> dict[str, Any]:
     """The resolved settings of one run. `config_dir` adds a user's own options."""
-    overrides = [quote_text(override) for override in overrides]
-    if config_dir:
-        overrides.append(f"hydra.searchpath=[{quoted(f'file://{Path(config_dir).resolve()}')}]")
+    overrides = [*map(quote_text, overrides), *search_path(config_dir)]
     with told_briefly(), hydra.initialize_config_dir(str(CONF), version_base="1.3"):
         return resolve(hydra.compose("config", overrides))
+
+
+def search_path(config_dir: str | None) -> list[str]:
+    if config_dir and not Path(config_dir).is_dir():
+        raise UserError(f"There is no folder {config_dir}.")
+    return [f"hydra.searchpath=[{quoted(f'file://{Path(config_dir).resolve()}')}]"] if config_dir else []
 
 
 def resolve(config: DictConfig) -> dict[str, Any]:

@@ -2,6 +2,8 @@
 
 import inspect
 from collections.abc import Sequence
+from copy import deepcopy
+from pathlib import Path
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, TypeVar
@@ -17,6 +19,7 @@ from idea_bench.explainers.base import Explainer
 from idea_bench.objectives.base import Objective
 from idea_bench.objectives.idea import Tokenized
 from idea_bench.targets.base import Target
+from idea_bench.targets.loading import absolute_name
 from idea_bench.validation import refusing
 
 T = TypeVar("T")
@@ -46,7 +49,7 @@ class Job:
         """`model` and `graphs` stand in for a user's class and file."""
         with refusing():
             config = Config(**settings)
-        target = _make(Target, "target", config.target | ({} if model is None else {"model": model}))
+        target = make_target(config, model)
         source = _make(Source, "dataset", config.dataset | ({} if graphs is None else {"items": graphs}))
         if target.featuriser is not None and not isinstance(source, DataList):
             if not isinstance(source, MoleculeFile):
@@ -62,6 +65,14 @@ class Job:
         name = self.config.explainer["name"]
         return f"{name}+{self.config.objective['name']}" if self.explainer.takes_objective else name
 
+    def portable_settings(self) -> dict[str, Any]:
+        """The settings with the user's files named by absolute paths, so that they work from any folder."""
+        settings = deepcopy(self.settings)
+        for group, key in (("dataset", "path"), ("target", "weights"), ("target", "model"), ("target", "featuriser")):
+            if value := settings[group].get(key):
+                settings[group][key] = absolute_name(value) if key in ("model", "featuriser") else str(Path(value).expanduser().resolve())
+        return settings
+
     @property
     def tokenized(self) -> Tokenized | None:
         return tokenized(self.explainer)
@@ -71,6 +82,10 @@ def tokenized(explainer: Explainer) -> Tokenized | None:
     """The explainer's objective, if it has a tokenizer."""
     objective = getattr(explainer, "objective", None)
     return objective if isinstance(objective, Tokenized) else None
+
+
+def make_target(config: Config, model: torch.nn.Module | None = None) -> Target:
+    return _make(Target, "target", config.target | ({} if model is None else {"model": model}))
 
 
 def make_explainer(config: Config) -> Explainer:

@@ -42,6 +42,11 @@ def mix(keys: Tensor) -> Tensor:
     return z ^ (z >> 31 & 0x1FFFFFFFF)
 
 
+def rows(x: Tensor) -> Tensor:
+    """[n] a key for each row of x [n, F], read to the nearest sixteenth below."""
+    return ((x * 16).long() * mix(torch.arange(x.shape[1], device=x.device))).sum(1)
+
+
 def spread(keys: Tensor, width: int) -> Tensor:
     """`width` independent keys for each key: [...] → [..., width]."""
     return mix(keys).unsqueeze(-1) + torch.arange(width, device=keys.device)

@@ -39,6 +39,14 @@ class Notes:
     rejected: list[tuple[int, str, str]] = field(default_factory=list)  # row, SMILES, reason
     warnings: list[str] = field(default_factory=list)
 
+    @property
+    def notices(self) -> list[str]:
+        return rejection_notice(self.rejected) + self.warnings
+
+
+def rejection_notice(rejected: list[tuple[int, str, str]]) -> list[str]:
+    return [f"Rows left out: {len(rejected)}. rejected.csv gives each one's reason."] if rejected else []
+
 
 @dataclass(frozen=True)
 class Dataset:

@@ -45,8 +45,7 @@ class Graphs:
         node_ptr, node_graph, edge_graph = pointers(n_nodes), *map(torch.repeat_interleave, (n_nodes, n_edges))
         place = positions(node_ptr, node_graph)
         # A graph's key hashes its content in integers, so that it is exact and ignores the order of edges.
-        columns = noise.mix(torch.arange(x.shape[1], device=x.device))
-        content = segment_sum(noise.mix(((x * 16).long() * columns).sum(1) + place), node_graph, len(n_nodes))
+        content = segment_sum(noise.mix(noise.rows(x) + place), node_graph, len(n_nodes))
         content += segment_sum(noise.mix(noise.mix(edges).sum(1)), edge_graph, len(n_nodes))
         keys = noise.mix(noise.mix(content)[node_graph] + place)
         edges = edges + node_ptr[edge_graph, None]

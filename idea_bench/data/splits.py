@@ -43,11 +43,16 @@ def by_scaffold(y: Tensor, scaffolds: Sequence[Hashable], shares: Shares = DEFAU
 
 def shapes(graphs: Graphs) -> list[int]:
     """A Weisfeiler-Lehman hash of each graph, which isomorphic graphs share."""
-    colour = graphs.x.unique(dim=0, return_inverse=True)[1]
-    for _ in range(8):
+    return segment_sum(noise.mix(colours(graphs, 8)), graphs.node_graph, len(graphs)).tolist()
+
+
+def colours(graphs: Graphs, radius: int) -> Tensor:
+    """[N] a hash of each node's surroundings, out to `radius` edges."""
+    colour = noise.rows(graphs.x)
+    for _ in range(radius):
         colour = noise.mix(colour)
         colour = colour + segment_sum(noise.mix(colour)[graphs.senders], graphs.receivers, len(colour))
-    return segment_sum(noise.mix(colour), graphs.node_graph, len(graphs)).tolist()
+    return colour
 
 
 def _members(groups: Sequence[Hashable]) -> list[list[int]]:

@@ -47,6 +47,11 @@ class Explainer(nn.Module):
     def name(self) -> str:
         return type(self).__name__
 
+    @property
+    def masking(self) -> Masking | None:
+        """The masking rule, if the method uses one."""
+        return None
+
     def needs(self) -> set[Ability]:
         return set()
 
@@ -116,6 +121,10 @@ class Masker(Explainer):
     def __init__(self, stage2: Stage2 = Stage2()) -> None:
         super().__init__()
         self.stage2 = stage2
+
+    @property
+    def masking(self) -> Masking:
+        return self.stage2.masking
 
     def needs(self) -> set[Ability]:
         return {Ability.WEIGHTS} if self.stage2.masking == "weight" else set()

@@ -1,7 +1,7 @@
 """The protocol: which graphs are scored, and by what. NaN marks a figure that is undefined."""
 
 import math
-from typing import Annotated
+from typing import Annotated, Literal
 
 import torch
 from pydantic import Field, NonNegativeFloat, NonNegativeInt
@@ -23,6 +23,7 @@ ROBUST_SAMPLES, ROBUST_DRAWS, NOISE_DRAWS = 50, 2000, 3
 
 @settings
 class Evaluation:
+    part: Literal["test", "validation"] = "test"
     size: Share = 0.3
     sizes: tuple[Share, ...] = (0.1, 0.5, 0.7)
     robust_samples: NonNegativeInt | None = None

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
@@ -141,6 +142,28 @@ class Target(nn.Module):
     def expecting_noise(self, variance: float) -> Target:
         """The target, told the variance of the noise on the features, if it has a use for that."""
         return self
+
+    def calibrate(self, graphs: Graphs) -> None:
+        """Store each layer's mean message over the edges of `graphs`, for mean masking."""
+        raise NotImplementedError
+
+    def randomised(self, graphs: Graphs) -> Target:
+        """A copy with fresh random weights, calibrated on `graphs`."""
+        target = deepcopy(self)
+        for module in target.modules():
+            if callable(reset := getattr(module, "reset_parameters", None)):
+                reset()
+        target.calibrate(graphs)
+        return target
+
+    def notes(self) -> dict[str, Any]:
+        """What `restore` needs besides the weights."""
+        return {"n_features": self.n_features, "n_classes": self.n_classes}
+
+    def restore(self, weights: dict[str, Tensor], notes: dict[str, Any]) -> None:
+        self.build(notes["n_features"], notes["n_classes"])
+        self.load_state_dict(weights)
+        self.freeze()
 
     def advice(self, missing: list[Ability]) -> str:
         """What a user can do about abilities that this target lacks."""

@@ -110,7 +110,6 @@ class GNN(Target):
 
     @torch.no_grad()
     def calibrate(self, graphs: Graphs) -> None:
-        """Store each layer's mean message over the edges of `graphs`, for mean masking."""
         totals = [torch.zeros_like(convolution.mean_message) for convolution in self.convolutions]
         for batch in graphs.chunks():
             for total, layer in zip(totals, self.read(batch).layers, strict=True):

@@ -1,0 +1,5 @@
+"""`python -m idea_bench`."""
+
+from idea_bench.cli import main
+
+raise SystemExit(main())
