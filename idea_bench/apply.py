@@ -47,7 +47,9 @@ class Finished:
         with refusing():
             config = Config(**runs.read_settings(folder))
         if config.target.get("model", "") is None and model is None:
-            raise UserError(f"{folder} was run on a model object. Pass it again: idea_bench.explain(…, model=model).")
+            raise UserError(
+                f"{folder} was run on a model object. Pass it again: idea_bench.explain(…, model=model)."
+            )
         target, explainer = make_target(config, model), make_explainer(config)
         weights, task = runs.read_explainer(folder)
         try:
@@ -56,7 +58,9 @@ class Finished:
                 explainer.build(target)
                 explainer.load_state_dict(weights)
         except RuntimeError as error:
-            raise UserError(f"The weights in {folder} do not fit its config.yaml, or your model has changed.") from error
+            raise UserError(
+                f"The weights in {folder} do not fit its config.yaml, or your model has changed."
+            ) from error
         explainer.task = Task(config.seed, task["explained_class"], config.stage1.label_noise)
         return cls(folder, config, target.to(device), explainer.to(device).eval(), task["classes"])
 
@@ -89,8 +93,18 @@ def apply(
     where = choose_device(device)
     finished = [Finished.load(run, where, model) for folder in folders for run in _runs_in(folder)]
     first = finished[0]
-    if len({(run.features, *run.classes, run.explainer.task.explained_class, run.explainer.name) for run in finished}) > 1:
-        raise UserError("The runs must share their features, classes and explainer, or their scores cannot be averaged.")
+    if (
+        len(
+            {
+                (run.features, *run.classes, run.explainer.task.explained_class, run.explainer.name)
+                for run in finished
+            }
+        )
+        > 1
+    ):
+        raise UserError(
+            "The runs must share their features, classes and explainer, or their scores cannot be averaged."
+        )
     rejected: list[Rejection] = []
     drawn: list[cards.Card] = []
     count = 0
@@ -103,13 +117,26 @@ def apply(
             drawn = cards.choose(drawn, predictions, edges, graphs, [row.structure for row in chunk])
             count += len(chunk)
         if not count:
-            raise UserError(f"{title} has no usable row." + (f" Row {rejected[0][0]}: {rejected[0][2]}." if rejected else ""))
+            raise UserError(
+                f"{title} has no usable row."
+                + (f" Row {rejected[0][0]}: {rejected[0][2]}." if rejected else "")
+            )
         notices = rejection_notice(rejected)
         for notice in notices:
             say(notice)
         tables.write_rejected(folder, rejected)
-        notices += [f"Scores are means over {len(finished)} runs; the results and gallery are the first's."] * (len(finished) > 1)
-        write_report(folder, title, runs.read_metrics(first.folder), drawn, count, runs.read_prototypes(first.folder), notices)
+        notices += [
+            f"Scores are means over {len(finished)} runs; the results and gallery are the first's."
+        ] * (len(finished) > 1)
+        write_report(
+            folder,
+            title,
+            runs.read_metrics(first.folder),
+            drawn,
+            count,
+            runs.read_prototypes(first.folder),
+            notices,
+        )
         summary = {
             "format_version": FORMAT_VERSION,
             "runs": [str(run.folder) for run in finished],
@@ -121,11 +148,15 @@ def apply(
 
 
 def _runs_in(folder: Path) -> list[Path]:
-    inside = sorted(mark.parent for mark in folder.glob(f"*/{RUN_MARK}")) if (folder / SWEEP_MARK).exists() else []
+    inside = (
+        sorted(mark.parent for mark in folder.glob(f"*/{RUN_MARK}")) if (folder / SWEEP_MARK).exists() else []
+    )
     return inside or [folder]
 
 
-def _chunks(molecules: Iterator[tuple[Row, Chem.Mol]], features: Features | Featuriser) -> Iterator[tuple[list[Row], Graphs]]:
+def _chunks(
+    molecules: Iterator[tuple[Row, Chem.Mol]], features: Features | Featuriser
+) -> Iterator[tuple[list[Row], Graphs]]:
     for first in molecules:
         rows: list[Row] = []
         # Each molecule is dropped as soon as it is featurised, while it is still in the processor's cache.
@@ -133,7 +164,9 @@ def _chunks(molecules: Iterator[tuple[Row, Chem.Mol]], features: Features | Feat
         yield rows, featurise(chunk, features)
 
 
-def _tables(finished: list[Finished], rows: list[Row], graphs: Graphs) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame | None]:
+def _tables(
+    finished: list[Finished], rows: list[Row], graphs: Graphs
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame | None]:
     """With several runs: mean scores and probabilities, each bond's spread, and how often it was selected."""
     numbers, first = torch.tensor([row.number for row in rows], device=graphs.device), finished[0]
     if len(finished) == 1:
@@ -147,6 +180,12 @@ def _tables(finished: list[Finished], rows: list[Row], graphs: Graphs) -> tuple[
         scores = torch.stack([one.scores for one in each])
         selected = torch.stack([graphs.top_edges(row, first.config.evaluation.size) for row in scores])
         found = replace(each[0], samples=samples, scores=scores.mean(0), edges=None, nodes=None)
-        edges = found.edge_table(numbers).assign(spread=scores.std(0).cpu().numpy(), selected=selected.float().mean(0).cpu().numpy())
+        edges = found.edge_table(numbers).assign(
+            spread=scores.std(0).cpu().numpy(), selected=selected.float().mean(0).cpu().numpy()
+        )
     smiles = [smiles_of(row.structure) for row in rows]
-    return found.prediction_table(numbers, [row.id for row in rows], smiles, first.classes), edges, found.node_table(numbers)
+    return (
+        found.prediction_table(numbers, [row.id for row in rows], smiles, first.classes),
+        edges,
+        found.node_table(numbers),
+    )

@@ -43,7 +43,10 @@ def assess(job: Job, train_graphs: Graphs, data: Dataset, found: Explanations) -
         guesses = control.explain(job.target, data.graphs, found.classes)
         figures |= _prefixed(name, agreement(data, guesses) | faithfulness.plain(guesses, settings.size))
     for share in settings.noisy_nodes:
-        figures |= {f"target_{name}@{share}": value for name, value in under_noise(job.target, data, share, settings.noise).items()}
+        figures |= {
+            f"target_{name}@{share}": value
+            for name, value in under_noise(job.target, data, share, settings.noise).items()
+        }
     if settings.sanity_check:
         figures |= _prefixed("sanity", sanity_check(job, train_graphs, data, found))
     return figures | detect(data, found)
@@ -58,8 +61,12 @@ def detect(data: Dataset, found: Explanations) -> dict[str, float]:
     if data.truth is not None and scored.any():
         figures |= detection.against_truth(found.edges, data.truth, scored, graphs.edge_graph)
     if data.truth is not None and data.node_truth is not None and found.nodes is not None:
-        figures |= detection.against_masks("mask_bond", found.edges, data.truth, graphs.edge_graph, len(graphs))
-        figures |= detection.against_masks("mask_atom", found.nodes, data.node_truth, graphs.node_graph, len(graphs))
+        figures |= detection.against_masks(
+            "mask_bond", found.edges, data.truth, graphs.edge_graph, len(graphs)
+        )
+        figures |= detection.against_masks(
+            "mask_atom", found.nodes, data.node_truth, graphs.node_graph, len(graphs)
+        )
     return figures
 
 
@@ -83,7 +90,9 @@ def sanity_check(job: Job, train_graphs: Graphs, data: Dataset, found: Explanati
     scores = explain_all(explainer, target, graphs, found.classes)
     before, after = graphs.top_edges(found.scores, size), graphs.top_edges(scores, size)
     return {
-        "rank_correlation": spearman_by_graph(found.scores, scores, graphs.edge_graph, len(graphs)).nanmean().item(),
+        "rank_correlation": spearman_by_graph(found.scores, scores, graphs.edge_graph, len(graphs))
+        .nanmean()
+        .item(),
         "overlap": ((before & after).sum() / before.sum()).item(),
         "roc_auc": agreement(data, scores)["roc_auc"],
     }

@@ -18,9 +18,24 @@ def listing() -> pd.DataFrame:
     for name in options("dataset"):
         settings = yaml.safe_load((CONF / "dataset" / f"{name}.yaml").read_text(encoding="utf-8"))
         download = DOWNLOADS.get(settings.get("download"))
-        state = "yours" if name in YOUR_OWN else "built in" if download is None else "here" if download.find() else "not fetched"
+        state = (
+            "yours"
+            if name in YOUR_OWN
+            else "built in"
+            if download is None
+            else "here"
+            if download.find()
+            else "not fetched"
+        )
         task = " and ".join(settings.get("rule") or []) or settings.get("label") or ""
-        rows.append({"dataset": name, "rule or label": task, "file": download.name if download else "", "state": state})
+        rows.append(
+            {
+                "dataset": name,
+                "rule or label": task,
+                "file": download.name if download else "",
+                "state": state,
+            }
+        )
     return pd.DataFrame(rows)
 
 

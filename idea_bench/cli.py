@@ -27,7 +27,9 @@ examples:
 
 
 def parser() -> argparse.ArgumentParser:
-    top = argparse.ArgumentParser(prog="idea-bench", description="Train, explain and evaluate graph neural networks.")
+    top = argparse.ArgumentParser(
+        prog="idea-bench", description="Train, explain and evaluate graph neural networks."
+    )
     verbs = top.add_subparsers(dest="verb", required=True)
 
     run = verbs.add_parser(
@@ -40,7 +42,9 @@ def parser() -> argparse.ArgumentParser:
     mode = run.add_mutually_exclusive_group()
     mode.add_argument("-m", "--multirun", action="store_true", help="sweep over values listed with commas")
     mode.add_argument("--cfg", action="store_true", help="print the settings and stop")
-    mode.add_argument("--repeat", type=Path, metavar="RUN", help="take the settings of a finished run; only out= may change")
+    mode.add_argument(
+        "--repeat", type=Path, metavar="RUN", help="take the settings of a finished run; only out= may change"
+    )
     run.add_argument("--config-dir", metavar="DIR", help="a folder of your own options, laid out like conf/")
 
     explain = verbs.add_parser("explain", help="apply finished runs to new molecules")
@@ -91,7 +95,10 @@ def run_verb(arguments: argparse.Namespace) -> int:
 def explain_verb(arguments: argparse.Namespace) -> int:
     from idea_bench.api import explain
 
-    options = {name: getattr(arguments, name) for name in ("smiles_column", "id_column", "sheet", "device", "overwrite")}
+    options = {
+        name: getattr(arguments, name)
+        for name in ("smiles_column", "id_column", "sheet", "device", "overwrite")
+    }
     summary = explain(arguments.words, arguments.file, arguments.out, **options)
     print(f"Explained {summary['n_molecules']} molecules. Open {Path(arguments.out) / 'report.html'}")
     return 0
@@ -101,7 +108,12 @@ def data_verb(arguments: argparse.Namespace) -> int:
     from idea_bench import catalogue
     from idea_bench.reporting.tables import markdown
 
-    print(markdown(catalogue.descriptions(arguments.words) if arguments.words else catalogue.listing(), escape=False), end="")
+    print(
+        markdown(
+            catalogue.descriptions(arguments.words) if arguments.words else catalogue.listing(), escape=False
+        ),
+        end="",
+    )
     return 0
 
 

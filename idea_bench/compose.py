@@ -22,7 +22,9 @@ _PACKAGE = Path(__file__).parent
 CONF = _PACKAGE / "conf" if (_PACKAGE / "conf").is_dir() else _PACKAGE.parent / "conf"
 
 # Their values are users' own text, which may hold spaces, brackets or any alphabet.
-TEXT_KEYS = re.compile(r"out|dataset\.(path|label|smiles_column|id_column|sheet|explained_class|rule)|target\.(model|weights|featuriser)")
+TEXT_KEYS = re.compile(
+    r"out|dataset\.(path|label|smiles_column|id_column|sheet|explained_class|rule)|target\.(model|weights|featuriser)"
+)
 
 
 def compose(overrides: Sequence[str] = (), config_dir: str | None = None) -> dict[str, Any]:
@@ -92,4 +94,6 @@ def _no_such_key(key: str) -> str:
     for group, values in OmegaConf.to_container(OmegaConf.load(CONF / "config.yaml")).items():  # type: ignore[union-attr]
         known += [f"{group!s}.{name}" for name in values] if isinstance(values, dict) else [str(group)]
     close = difflib.get_close_matches(key, known, n=1, cutoff=0.8)
-    return f"There is no setting {key}." + (f" Did you mean {close[0]}?" if close else " `run --cfg` lists them.")
+    return f"There is no setting {key}." + (
+        f" Did you mean {close[0]}?" if close else " `run --cfg` lists them."
+    )

@@ -32,7 +32,14 @@ class Explanations:
     logit_variance: Tensor | None = None  # [B, C]
 
     @classmethod
-    def of(cls, target: Target, explainer: Explainer, graphs: Graphs, uncertainty: Uncertainty, classes: Tensor | None = None) -> "Explanations":
+    def of(
+        cls,
+        target: Target,
+        explainer: Explainer,
+        graphs: Graphs,
+        uncertainty: Uncertainty,
+        classes: Tensor | None = None,
+    ) -> "Explanations":
         samples = target.sample_probabilities(graphs)
         classes = explainer.classes(target, graphs) if classes is None else classes
         if uncertainty.name == "none":
@@ -51,18 +58,28 @@ class Explanations:
             columns["prediction_variance"] = self.samples.var(0, correction=0).mean(1)
         if self.logit_variance is not None:
             columns["logit_variance"] = self.logit_variance.mean(1)
-        for prefix, spread, owner in (("", self.edges, self.graphs.edge_graph), ("node_", self.nodes, self.graphs.node_graph)):
+        for prefix, spread, owner in (
+            ("", self.edges, self.graphs.edge_graph),
+            ("node_", self.nodes, self.graphs.node_graph),
+        ):
             for part in PARTS if spread else ():
                 values = getattr(spread, part)
                 known = ~values.isnan()
                 mean = segment_mean(values[known], owner[known], len(self.graphs))
-                columns[prefix + part] = mean.masked_fill(owner[known].bincount(minlength=len(mean)) == 0, torch.nan)
+                columns[prefix + part] = mean.masked_fill(
+                    owner[known].bincount(minlength=len(mean)) == 0, torch.nan
+                )
         return columns
 
     def edge_table(self, rows: Tensor, truth: Tensor | None = None) -> pd.DataFrame:
         """`rows` [B] are the graphs' places in their source."""
         source, target = self.graphs.local_edges.T
-        return _table({"graph": rows[self.graphs.edge_graph], "source": source, "target": target}, self.scores, truth, self.edges)
+        return _table(
+            {"graph": rows[self.graphs.edge_graph], "source": source, "target": target},
+            self.scores,
+            truth,
+            self.edges,
+        )
 
     def node_table(self, rows: Tensor, truth: Tensor | None = None) -> pd.DataFrame | None:
         if self.nodes is None:
@@ -71,7 +88,9 @@ class Explanations:
         places = {"graph": rows[owner], "node": positions(self.graphs.node_ptr, owner)}
         return _table(places, self.nodes.score, truth, self.nodes).drop(columns="present")
 
-    def prediction_table(self, rows: Tensor, ids: list[str], smiles: list[str], names: list[str]) -> pd.DataFrame:
+    def prediction_table(
+        self, rows: Tensor, ids: list[str], smiles: list[str], names: list[str]
+    ) -> pd.DataFrame:
         """`probability` is that of the class explained; `names` are the classes'."""
         probabilities, words = self.probabilities, np.array(names)
         columns = {
@@ -81,7 +100,11 @@ class Explanations:
             "prediction": words[probabilities.argmax(1).cpu().numpy()],
             "explained_class": words[self.classes.cpu().numpy()],
             "probability": probabilities.gather(1, self.classes[:, None])[:, 0],
-            **({f"probability_{name}": p for name, p in zip(names, probabilities.T, strict=True)} if len(names) > 2 else {}),
+            **(
+                {f"probability_{name}": p for name, p in zip(names, probabilities.T, strict=True)}
+                if len(names) > 2
+                else {}
+            ),
             **(self.graph_uncertainty() if self.edges else {}),
         }
         return pd.DataFrame({k: v.cpu().numpy() if isinstance(v, Tensor) else v for k, v in columns.items()})
@@ -94,8 +117,12 @@ def explain_all(explainer: Explainer, target: Target, graphs: Graphs, classes: T
     return torch.cat([explainer.explain(target, *batch) for batch in batches])
 
 
-def _table(places: dict[str, Tensor], scores: Tensor, truth: Tensor | None, spread: Spread | None) -> pd.DataFrame:
-    table = pd.DataFrame({name: values.cpu().numpy() for name, values in (places | {"score": scores}).items()})
+def _table(
+    places: dict[str, Tensor], scores: Tensor, truth: Tensor | None, spread: Spread | None
+) -> pd.DataFrame:
+    table = pd.DataFrame(
+        {name: values.cpu().numpy() for name, values in (places | {"score": scores}).items()}
+    )
     marks = np.full(len(table), UNKNOWN, np.int8) if truth is None else truth.cpu().numpy()
     table["truth"] = pd.arrays.IntegerArray(marks, marks == UNKNOWN)
     for part in (*PARTS, "present") if spread else ():

@@ -101,14 +101,18 @@ def write_run(
     held_out = data.part(job.config.evaluation.part)
     notes, rows = held_out.notes, held_out.rows
     edges = found.edge_table(rows, held_out.truth)
-    predictions = found.prediction_table(rows, notes.ids, list(map(smiles_of, notes.structures)), notes.classes)
+    predictions = found.prediction_table(
+        rows, notes.ids, list(map(smiles_of, notes.structures)), notes.classes
+    )
     predictions.insert(3, "label", [notes.classes[label] for label in held_out.y.tolist()])
     tables.write_csv(folder / "edges.csv", edges)
     tables.write_csv(folder / "predictions.csv", predictions)
     if (nodes := found.node_table(rows, held_out.node_truth)) is not None:
         tables.write_csv(folder / "nodes.csv", nodes)
     if found.edges is not None:
-        tables.write_csv(folder / "roc_curves.csv", roc_curves(found.graph_uncertainty(), mispredicted(held_out, found)))
+        tables.write_csv(
+            folder / "roc_curves.csv", roc_curves(found.graph_uncertainty(), mispredicted(held_out, found))
+        )
     tables.write_rejected(folder, notes.rejected)
     tables.write_table(folder, "results", tables.results_table(metrics), tables.remarks(metrics))
 
@@ -117,7 +121,9 @@ def write_run(
     task = {"classes": notes.classes, "explained_class": notes.explained_class}
     runs.write_explainer(folder, job.explainer.state_dict(), task)
 
-    prototypes = gallery.prototypes(job.tokenized.tokenizer, job.target, data.part("train")) if job.tokenized else []
+    prototypes = (
+        gallery.prototypes(job.tokenized.tokenizer, job.target, data.part("train")) if job.tokenized else []
+    )
     if prototypes:
         write_json(folder / "prototypes.json", {"format_version": FORMAT_VERSION, "prototypes": prototypes})
     if job.config.report:

@@ -48,7 +48,12 @@ def train_target(job: Job, data: Dataset) -> None:
         if target.pretrained:
             train(*parts)
         else:
-            key = {"data": data.fingerprint, "target": job.config.target, "seed": job.config.seed, **_arithmetic(job.device)}
+            key = {
+                "data": data.fingerprint,
+                "target": job.config.target,
+                "seed": job.config.seed,
+                **_arithmetic(job.device),
+            }
             target.load_state_dict(cached("target", key, lambda: train(*parts))[0])
     target.freeze()
 
@@ -66,7 +71,9 @@ def stage_one(explainer: Explainer, target: Target, graphs: Graphs) -> dict[str,
     def train() -> Stored:
         intact = Intact.of(target, graphs)
         objective.stage_one(target, explainer.teach(intact, intact.label))
-        return objective.tokenizer.state_dict(), objective.tokenizer.diagnose(target, intact) if objective.pretrained else {}
+        return objective.tokenizer.state_dict(), objective.tokenizer.diagnose(
+            target, intact
+        ) if objective.pretrained else {}
 
     with noise.seeded(explainer.task.seed, "tokenizer"), torch.enable_grad():
         objective.build(target)

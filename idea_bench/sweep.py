@@ -14,7 +14,16 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from omegaconf import DictConfig
 
-from idea_bench.compose import CONF, compose, dated_folder, quote_text, quoted, resolve, search_path, told_briefly
+from idea_bench.compose import (
+    CONF,
+    compose,
+    dated_folder,
+    quote_text,
+    quoted,
+    resolve,
+    search_path,
+    told_briefly,
+)
 from idea_bench.console import say
 from idea_bench.errors import UserError
 from idea_bench.job import Job
@@ -24,7 +33,14 @@ from idea_bench.storage.folders import RUN_MARK, SWEEP_MARK, check_free, publish
 from idea_bench.storage.runs import read_metrics
 
 FAILURE = "failed.txt"
-COLUMNS = (*tables.FIGURES, "target_accuracy", "random_roc_auc", "degree_roc_auc", "random_harmonic_mean", "degree_harmonic_mean")
+COLUMNS = (
+    *tables.FIGURES,
+    "target_accuracy",
+    "random_roc_auc",
+    "degree_roc_auc",
+    "random_harmonic_mean",
+    "degree_harmonic_mean",
+)
 
 
 def sweep(overrides: Sequence[str], config_dir: str | None = None) -> tuple[pd.DataFrame, Path]:
@@ -32,7 +48,9 @@ def sweep(overrides: Sequence[str], config_dir: str | None = None) -> tuple[pd.D
     overrides = [*(quote_text(override, sweep=True) for override in overrides), *search_path(config_dir)]
     with told_briefly(), hydra.initialize_config_dir(str(CONF), version_base="1.3"):
         loader: ConfigLoader = GlobalHydra.instance().config_loader()
-        jobs = BasicSweeper.split_arguments(OverridesParser.create(loader).parse_overrides(overrides), None)[0]
+        jobs = BasicSweeper.split_arguments(OverridesParser.create(loader).parse_overrides(overrides), None)[
+            0
+        ]
     # Every job is checked before the first one starts.
     configs = [Job.of(compose(job)).config for job in jobs]
     out, overwrite = Path(configs[0].out or dated_folder()).expanduser(), configs[0].overwrite
@@ -47,12 +65,18 @@ def sweep(overrides: Sequence[str], config_dir: str | None = None) -> tuple[pd.D
         folder.mkdir(parents=True, exist_ok=True)
         (folder / FAILURE).write_text("did not finish", encoding="utf-8")
 
-    quiet = ["hydra/job_logging=disabled", "hydra/hydra_logging=disabled", f"hydra.sweep.dir={quoted(str(out))}"]
+    quiet = [
+        "hydra/job_logging=disabled",
+        "hydra/hydra_logging=disabled",
+        f"hydra.sweep.dir={quoted(str(out))}",
+    ]
     with patch.object(sys, "argv", ["idea-bench run", "--multirun", *overrides, *quiet]):
         hydra.main(str(CONF), "config", version_base="1.3")(run_one)()
 
     varied = [[o for o in job if not all(o in other for other in jobs)] for job in jobs]
-    summary = pd.DataFrame([_row(number, *pair) for number, pair in enumerate(zip(varied, folders, strict=True))])
+    summary = pd.DataFrame(
+        [_row(number, *pair) for number, pair in enumerate(zip(varied, folders, strict=True))]
+    )
     with publishing(out, SWEEP_MARK, overwrite) as folder:
         tables.write_table(folder, "summary", summary)
     return summary, out
@@ -77,4 +101,8 @@ def _row(number: int, varied: list[str], folder: Path) -> dict[str, object]:
     if (folder / FAILURE).exists() or not (folder / RUN_MARK).exists():
         return row | {"status": "failed"}
     metrics = read_metrics(folder)
-    return row | {"status": "ok", "data": metrics["dataset"], "method": metrics["method"]} | {name: metrics[name] for name in COLUMNS}
+    return (
+        row
+        | {"status": "ok", "data": metrics["dataset"], "method": metrics["method"]}
+        | {name: metrics[name] for name in COLUMNS}
+    )

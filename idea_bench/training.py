@@ -8,10 +8,10 @@ import torch
 from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor
 
-from idea_bench.validation import settings
 from idea_bench.console import progress
 from idea_bench.errors import UserError
 from idea_bench.optimisers import Adam
+from idea_bench.validation import settings
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,9 @@ class Step:
 
     def descend(self, loss: Tensor, optimiser: Adam, rate: float = 1.0) -> None:
         if not math.isfinite(loss.item()):
-            raise UserError(f"{self.name}: the loss is {loss.item()} in epoch {self.epoch + 1}. Lower its lr.")
+            raise UserError(
+                f"{self.name}: the loss is {loss.item()} in epoch {self.epoch + 1}. Lower its lr."
+            )
         optimiser.descend(loss, rate)
 
 

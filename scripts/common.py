@@ -37,7 +37,9 @@ class Records:
         """The record with this key, computed now if it is missing. Delete its line to repeat it."""
         if found := [record for record in self.read() if key.items() <= record.items()]:
             return found[0]
-        record = key | {name: round(v, 4) if isinstance(v, float) else v for name, v in compute().items() if v is not None}
+        record = key | {
+            name: round(v, 4) if isinstance(v, float) else v for name, v in compute().items() if v is not None
+        }
         with FileLock(cache_folder() / "records.lock"), self.path.open("a", encoding="utf-8") as file:
             file.write(json.dumps(record) + "\n")
         print(*key.values(), flush=True)
@@ -50,7 +52,9 @@ def figures(overrides: Sequence[str], wanted: Sequence[str]) -> dict[str, Any]:
     with threads(job.config.threads):
         metrics = measure(job)[2]
     seconds = sum(metrics["seconds"][stage] for stage in ("stage1", "stage2", "explain"))
-    return {name: value for name, value in metrics.items() if name.startswith(tuple(wanted))} | {"seconds": seconds}
+    return {name: value for name, value in metrics.items() if name.startswith(tuple(wanted))} | {
+        "seconds": seconds
+    }
 
 
 def method_overrides(method: str) -> list[str]:

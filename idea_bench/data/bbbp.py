@@ -43,7 +43,9 @@ class BBBP(PublicMolecules):
                 continue
             truth[edges] = pairs[u, v]
             node_truth[slice(*graphs.node_ptr[place : place + 2].tolist())] = atoms[order] > 0
-        warnings = [f"Human masks left out because they do not fit the molecule's bonds: {left_out}."] * bool(left_out)
+        warnings = [f"Human masks left out because they do not fit the molecule's bonds: {left_out}."] * bool(
+            left_out
+        )
         notes = replace(data.notes, warnings=data.notes.warnings + warnings)
         return replace(data, notes=notes, truth=truth, node_truth=node_truth)
 
@@ -56,7 +58,9 @@ def _masks() -> Iterator[tuple[int, torch.Tensor, torch.Tensor]]:
             for line in csv.DictReader(file):
                 if line["status"] == "labeled":
                     record = json.loads(line["record"])
-                    atoms, pairs = (torch.tensor(record[key]) for key in ("node_importance", "edge_importance"))
+                    atoms, pairs = (
+                        torch.tensor(record[key]) for key in ("node_importance", "edge_importance")
+                    )
                     yield rows[int(line["img_idx"])], atoms, pairs
 
 

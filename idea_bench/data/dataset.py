@@ -76,7 +76,11 @@ class Dataset:
     def select(self, index: Tensor) -> Dataset:
         graphs, nodes, edges = self.graphs.take(index)
         places = index.tolist()
-        texts = {key: [text[i] for i in places] for key in ("structures", "ids") if (text := getattr(self.notes, key))}
+        texts = {
+            key: [text[i] for i in places]
+            for key in ("structures", "ids")
+            if (text := getattr(self.notes, key))
+        }
         rows = {"truth": edges, "first_match": edges, "node_truth": nodes}
         tensors = {name: value[rows.get(name, index)] for name, value in self._tensors().items()}
         return Dataset(Notes(**vars(self.notes) | texts), graphs, **tensors)
@@ -91,8 +95,12 @@ class Dataset:
 
     @classmethod
     def unpack(cls, tensors: dict[str, Tensor], notes: dict[str, Any]) -> Dataset:
-        graphs = Graphs(**{name.removeprefix("graphs."): value for name, value in tensors.items() if "." in name})
-        return cls(Notes(**notes), graphs, **{name: value for name, value in tensors.items() if "." not in name})
+        graphs = Graphs(
+            **{name.removeprefix("graphs."): value for name, value in tensors.items() if "." in name}
+        )
+        return cls(
+            Notes(**notes), graphs, **{name: value for name, value in tensors.items() if "." not in name}
+        )
 
     def _tensors(self) -> dict[str, Tensor]:
         return {f.name: value for f in fields(self) if isinstance(value := getattr(self, f.name), Tensor)}

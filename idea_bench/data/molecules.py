@@ -40,7 +40,9 @@ def parse(text: str) -> Chem.Mol:
     if mol is None:
         raw = read(text, sanitize=False)
         problems = Chem.DetectChemistryProblems(raw) if raw else []
-        raise ValueError(problems[0].Message() if problems else f"not a valid {'mol block' if is_block else 'SMILES'}")
+        raise ValueError(
+            problems[0].Message() if problems else f"not a valid {'mol block' if is_block else 'SMILES'}"
+        )
     if not mol.GetNumAtoms():
         raise ValueError("no atoms")
     return mol
@@ -133,7 +135,9 @@ def featurise(molecules: Iterable[tuple[Row, Chem.Mol]], features: Features | Fe
             item = features(row.structure)
             size, pairs = item.num_nodes, {tuple(sorted(arc)) for arc in item.edge_index.T.tolist()}
         except Exception as error:
-            raise UserError(f"target.featuriser gave no PyG Data for row {row.number}, {row.structure}: {error!r}") from error
+            raise UserError(
+                f"target.featuriser gave no PyG Data for row {row.number}, {row.structure}: {error!r}"
+            ) from error
         if size != mol.GetNumAtoms() or pairs != set(map(tuple, bonds(mol).tolist())):
             raise UserError(
                 f"target.featuriser must keep RDKit's atoms and bonds, in RDKit's order of atoms, so that scores "
@@ -146,4 +150,10 @@ def featurise(molecules: Iterable[tuple[Row, Chem.Mol]], features: Features | Fe
 def _describe(atom: Chem.Atom) -> list[bool]:
     symbol = atom.GetSymbol() if atom.GetSymbol() in ELEMENTS else "*"
     hydrogens, charge = min(atom.GetTotalNumHs(includeNeighbors=True), 3), atom.GetFormalCharge()
-    return [*(symbol == e for e in ELEMENTS), *(hydrogens == n for n in range(4)), charge > 0, charge < 0, atom.IsInRing()]
+    return [
+        *(symbol == e for e in ELEMENTS),
+        *(hydrogens == n for n in range(4)),
+        charge > 0,
+        charge < 0,
+        atom.IsInRing(),
+    ]

@@ -14,7 +14,9 @@ class Rule:
             self.fragments = [Chem.MolFromSmarts(text) for text in smarts]
         for text, fragment in zip(smarts, self.fragments, strict=True):
             if fragment is None or not fragment.GetNumAtoms():
-                raise UserError(f"""dataset.rule: '{text}' is not a SMARTS. Write a rule as "dataset.rule=['[FX1]']".""")
+                raise UserError(
+                    f"""dataset.rule: '{text}' is not a SMARTS. Write a rule as "dataset.rule=['[FX1]']"."""
+                )
         self.text = " and ".join(smarts)
 
     def apply(self, mol: Chem.Mol) -> tuple[bool, list[bool], list[bool]]:

@@ -16,9 +16,9 @@ from idea_bench.data.dataset import Dataset, Notes, Source
 from idea_bench.data.downloads import DOWNLOADS, sha256
 from idea_bench.data.graphs import Graphs
 from idea_bench.data.segments import pointers
-from idea_bench.validation import STRICT
 from idea_bench.data.tables import check_size
 from idea_bench.errors import UserError
+from idea_bench.validation import STRICT
 
 REQUIRED = ("A", "graph_indicator", "graph_labels")
 OPTIONAL = ("node_labels", "node_attributes", "edge_gt")
@@ -58,7 +58,10 @@ class TUFiles(Source):
         cells, edge_of_arc = (low * len(owner) + high).unique(return_inverse=True)
         edges = torch.stack([cells // len(owner), cells % len(owner)], 1)
         edge_graph = owner[edges[:, 0]]
-        columns = [F.one_hot(kinds.unique(return_inverse=True)[1]) for kinds in tables.get("node_labels", torch.empty(0, 0)).T]
+        columns = [
+            F.one_hot(kinds.unique(return_inverse=True)[1])
+            for kinds in tables.get("node_labels", torch.empty(0, 0)).T
+        ]
         columns += [tables["node_attributes"]] if "node_attributes" in tables else []
         x = torch.cat(columns, 1).float() if columns else torch.ones(len(owner), 1)
         n_edges = torch.bincount(edge_graph, minlength=len(n_nodes))
@@ -67,11 +70,17 @@ class TUFiles(Source):
         if "edge_gt" in tables:
             truth = torch.zeros(len(edges), dtype=torch.int8)
             truth[edge_of_arc[tables["edge_gt"][~loops, 0] > 0]] = 1
-        y, classes = labels.encode([str(v) for v in tables["graph_labels"][:, 0].tolist()], f"{name}_graph_labels.txt")
-        warnings = [f"Self-loops left out, since every layer adds its own: {int(loops.sum())}."] * bool(loops.any())
+        y, classes = labels.encode(
+            [str(v) for v in tables["graph_labels"][:, 0].tolist()], f"{name}_graph_labels.txt"
+        )
+        warnings = [f"Self-loops left out, since every layer adds its own: {int(loops.sum())}."] * bool(
+            loops.any()
+        )
         explained = labels.explained_class(self.explained_class, classes, positive_by_default=False)
         parts = splits.stratified(y, splits.shapes(graphs), seed=self.split_seed)
-        return Dataset(Notes(name, classes, explained, warnings=warnings), graphs, y, parts, torch.arange(len(y)), truth)
+        return Dataset(
+            Notes(name, classes, explained, warnings=warnings), graphs, y, parts, torch.arange(len(y)), truth
+        )
 
 
 @dataclass(config=STRICT, kw_only=True)
@@ -93,7 +102,9 @@ class Mutagenicity(TUFiles):
             labels.explained_class(self.explained_class, classes, positive_by_default=True),
             node_names=["C", "O", "Cl", "H", "N", "F", "Br", "S", "P", "I", "Na", "K", "Li", "Ca"],
         )
-        return replace(data, notes=notes, y=mutagen, truth=data.truth * mutagen[data.graphs.edge_graph].to(torch.int8))
+        return replace(
+            data, notes=notes, y=mutagen, truth=data.truth * mutagen[data.graphs.edge_graph].to(torch.int8)
+        )
 
 
 def _read(path: Path) -> tuple[str, dict[str, Tensor]]:
@@ -102,10 +113,16 @@ def _read(path: Path) -> tuple[str, dict[str, Tensor]]:
         files = {file.name: file.read_bytes() for file in path.rglob("*.txt")}
     elif zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
-            files = {Path(member).name: archive.read(member) for member in archive.namelist() if member.endswith(".txt")}
+            files = {
+                Path(member).name: archive.read(member)
+                for member in archive.namelist()
+                if member.endswith(".txt")
+            }
     else:
         raise UserError(f"{path} is neither a folder nor a zip.")
-    names = sorted(file.removesuffix("_A.txt") for file in files if file.endswith("_A.txt") and file[0] != ".")
+    names = sorted(
+        file.removesuffix("_A.txt") for file in files if file.endswith("_A.txt") and file[0] != "."
+    )
     if len(names) != 1:
         raise UserError(f"{path} must hold one NAME_A.txt, and holds {len(names)}.")
     tables = {}
@@ -115,7 +132,9 @@ def _read(path: Path) -> tuple[str, dict[str, Tensor]]:
             raise UserError(f"{path} lacks {file}.")
         if file in files:
             try:
-                tables[kind] = torch.from_numpy(np.loadtxt(BytesIO(files[file]), delimiter=",", ndmin=2, encoding="utf-8-sig"))
+                tables[kind] = torch.from_numpy(
+                    np.loadtxt(BytesIO(files[file]), delimiter=",", ndmin=2, encoding="utf-8-sig")
+                )
             except ValueError as error:
                 raise UserError(f"{file} is not a table of numbers with commas: {error}") from error
             if not tables[kind].numel() or not tables[kind].isfinite().all():
@@ -128,7 +147,12 @@ def _check(name: str, tables: dict[str, Tensor], owner: Tensor, arcs: Tensor) ->
         raise UserError(f"{name}_graph_indicator.txt must number the graphs 1, 2, 3, … in order.")
     if arcs.shape[1] != 2 or arcs.min() < 0 or arcs.max() >= len(owner) or owner[arcs].diff().any():
         raise UserError(f"Each line of {name}_A.txt must join two nodes of one graph, counted from 1.")
-    sizes = {"graph_labels": int(owner[-1]) + 1, "edge_gt": len(arcs), "node_labels": len(owner), "node_attributes": len(owner)}
+    sizes = {
+        "graph_labels": int(owner[-1]) + 1,
+        "edge_gt": len(arcs),
+        "node_labels": len(owner),
+        "node_attributes": len(owner),
+    }
     for kind, size in sizes.items():
         if kind in tables and len(tables[kind]) != size:
             raise UserError(f"{name}_{kind}.txt has {len(tables[kind])} lines, where {size} are expected.")

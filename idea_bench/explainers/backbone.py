@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from idea_bench import noise
@@ -22,17 +23,32 @@ BUDGET_WEIGHT, FIRST_GRADIENT = 20.0, 8.0
 class EdgeScorer(nn.Module):
     """ω_ij = MLP([hᵢ ‖ hⱼ]) (IDEA, Eq. 16), averaged over an edge's two directions.
 
-    The first layer is applied to nodes and then gathered: the same function, at half the cost.
+    The first layer is applied to nodes and then gathered: the same function, at half the cost. It reads
+    (h − centre) / unit, and that too is folded into its weights, since the nodes far outnumber them.
     """
+
+    centre: Tensor
+    unit: Tensor
 
     def __init__(self, width: int, hidden: int) -> None:
         super().__init__()
         self.sender, self.receiver = nn.Linear(width, hidden), nn.Linear(width, hidden, bias=False)
         self.output = nn.Linear(hidden, 1)
+        self.register_buffer("centre", torch.zeros(width))
+        self.register_buffer("unit", torch.ones(width))
+
+    def standardise(self, h: Tensor) -> None:
+        """Take `centre` and `unit` from these nodes."""
+        spread, self.centre = torch.std_mean(h, 0)
+        self.unit = spread + 0.01 * spread.mean() + 1e-8
 
     def hidden(self, h: Tensor, graphs: Graphs) -> Tensor:
         """[2E, hidden], before the activation."""
-        return self.sender(h).index_select(0, graphs.senders).add_(self.receiver(h).index_select(0, graphs.receivers))
+        sender, receiver = self.sender.weight / self.unit, self.receiver.weight / self.unit
+        sent = F.linear(h, sender, self.sender.bias - (sender + receiver) @ self.centre)
+        return sent.index_select(0, graphs.senders).add_(
+            F.linear(h, receiver).index_select(0, graphs.receivers)
+        )
 
     def forward(self, h: Tensor, graphs: Graphs) -> Tensor:
         return self.output(self.hidden(h, graphs).relu_()).view(-1, 2).mean(1)
@@ -82,7 +98,9 @@ class Backbone(Masker):
     def learn(self, target: Target, graphs: Graphs) -> None:
         self.train_on(target, self.examples(target, graphs))
 
-    def examples(self, target: Target, graphs: Graphs, every_class: bool = False, every_layer: bool = False) -> Intact:
+    def examples(
+        self, target: Target, graphs: Graphs, every_class: bool = False, every_layer: bool = False
+    ) -> Intact:
         return super().examples(target, graphs, every_class or not self.objective.budgeted, every_layer)
 
     def train_on(self, target: Target, examples: Intact) -> None:
@@ -93,7 +111,9 @@ class Backbone(Masker):
                 nn.init.constant_(scorer.output.bias, math.log(self.stage2.keep / (1 - self.stage2.keep)))
         optimiser = Adam(self.trained(), self.stage2.lr)
         for step in self.stage2.run(self.name, len(examples), examples.graphs.device):
-            step.descend(self.loss(target, examples[step.index], step) + self.objective.own_loss(target), optimiser)
+            step.descend(
+                self.loss(target, examples[step.index], step) + self.objective.own_loss(target), optimiser
+            )
 
     def trained(self) -> Iterator[nn.Parameter]:
         """The parameters that `loss` trains."""

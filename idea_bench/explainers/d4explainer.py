@@ -8,13 +8,13 @@ from pydantic import NonNegativeFloat, PositiveInt
 from torch import Tensor, nn
 
 from idea_bench import noise
-from idea_bench.validation import checked
 from idea_bench.data.graphs import Graphs
 from idea_bench.data.pairs import Padded, buckets, complete
 from idea_bench.explainers.base import Explainer, Stage2
 from idea_bench.optimisers import Adam
 from idea_bench.targets.base import Ability, Mask, Target
 from idea_bench.targets.intact import Intact
+from idea_bench.validation import checked
 
 MAX_FLIP, EDGE_WEIGHT, CELLS = 0.4, 2.5, 20_000
 
@@ -32,7 +32,11 @@ class Block(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.left, self.right, self.merge = Pairwise(width, width), Pairwise(width, width), Pairwise(2 * width, width)
+        self.left, self.right, self.merge = (
+            Pairwise(width, width),
+            Pairwise(width, width),
+            Pairwise(2 * width, width),
+        )
         self.norm = nn.GroupNorm(width, width)  # one group a channel is instance normalisation
 
     def forward(self, u: Tensor) -> Tensor:
@@ -50,13 +54,19 @@ class Denoiser(nn.Module):
         # parts separately is the same linear map, and spares us 2F channels of size n × n.
         self.pair, self.ends = Pairwise(2, 2 * width), nn.Linear(n_features, 4 * width, bias=False)
         self.blocks = nn.ModuleList(Block(width) for _ in range(depth))
-        self.gather, self.norm, self.output = Pairwise(depth * width, width), nn.GroupNorm(width, width), Pairwise(width, 1)
+        self.gather, self.norm, self.output = (
+            Pairwise(depth * width, width),
+            nn.GroupNorm(width, width),
+            Pairwise(width, 1),
+        )
 
     def forward(self, noisy: Tensor, x: Tensor, level: Tensor) -> Tensor:
         """Adjacencies [b, n, n], features [b, n, F] and noise levels [b] → symmetric logits [b, n, n]."""
         diagonal = torch.diag_embed(self.level(level[:, None]).expand(-1, x.shape[1]))
         rows, columns = self.ends(x).mT.contiguous().chunk(2, 1)
-        u, skip = (self.pair(torch.stack([noisy, diagonal], 1)) + rows[..., None] + columns[:, :, None]).chunk(2, 1)
+        u, skip = (
+            self.pair(torch.stack([noisy, diagonal], 1)) + rows[..., None] + columns[:, :, None]
+        ).chunk(2, 1)
         outputs = [u := block(u) for block in self.blocks]
         logits = self.output(self.norm((skip + self.gather(torch.cat(outputs, 1))).relu_()))[:, 0]
         return (logits + logits.mT) / 2
@@ -105,10 +115,14 @@ class D4Explainer(Explainer):
         distribution, weights = levels.new_zeros(()), levels.new_zeros(len(full.edges))
         for dense in buckets(graphs, CELLS, padding=False):
             clean = dense.adjacency()
-            logits = self.denoise(graphs, dense, levels, torch.rand(len(levels), *clean.shape, device=clean.device))
+            logits = self.denoise(
+                graphs, dense, levels, torch.rand(len(levels), *clean.shape, device=clean.device)
+            )
             u, v = torch.triu_indices(*clean.shape[1:], offset=1, device=clean.device)
             logits, clean = logits[..., u, v], clean[:, u, v].expand(len(levels), -1, -1)
-            error = F.binary_cross_entropy_with_logits(logits, clean, 1 + (EDGE_WEIGHT - 1) * clean, reduction="none")
+            error = F.binary_cross_entropy_with_logits(
+                logits, clean, 1 + (EDGE_WEIGHT - 1) * clean, reduction="none"
+            )
             distribution = distribution + ((1 - 2 * levels + 1 / len(levels)) * error.mean(2).sum(1)).mean()
             rows = full.edge_ptr[dense.index, None] + torch.arange(len(u), device=u.device)
             weights = weights.index_put((rows,), logits.mean(0).sigmoid())
@@ -121,7 +135,9 @@ class D4Explainer(Explainer):
         flips = (u < levels[:, None, None, None]).triu(1)
         noisy = (dense.adjacency().bool() ^ (flips | flips.mT)).float()
         x = graphs.x[dense.nodes].repeat(len(levels), 1, 1)
-        return self.denoiser(noisy.flatten(0, 1), x, levels.repeat_interleave(len(dense.index))).view_as(noisy)
+        return self.denoiser(noisy.flatten(0, 1), x, levels.repeat_interleave(len(dense.index))).view_as(
+            noisy
+        )
 
     @torch.no_grad()
     def score(self, target: Target, batch: Graphs, classes: Tensor) -> Tensor:
@@ -134,5 +150,7 @@ class D4Explainer(Explainer):
                 u = noise.uniform(pair_keys, noise.derive(self.task.seed, "d4explainer"))
                 at_once = max(1, CELLS // u[0].numel())
                 parts = zip(levels.split(at_once), u.split(at_once), strict=True)
-                scores[dense.edges] = -torch.cat([self.denoise(batch, dense, *part) for part in parts]).mean(0)[dense.cells]
+                scores[dense.edges] = -torch.cat([self.denoise(batch, dense, *part) for part in parts]).mean(
+                    0
+                )[dense.cells]
         return scores

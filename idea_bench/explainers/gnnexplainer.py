@@ -1,18 +1,17 @@
 """GNNExplainer (Ying et al., 2019)."""
 
-import torch
 import torch.nn.functional as F
 from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor
 
 from idea_bench import noise
-from idea_bench.validation import checked
 from idea_bench.data.graphs import Graphs
 from idea_bench.explainers.base import Masker, Sparsity, Stage2
 from idea_bench.optimisers import Adam
 from idea_bench.targets.base import Mask, Target
 from idea_bench.targets.intact import Intact
 from idea_bench.training import Step
+from idea_bench.validation import checked
 
 
 class GNNExplainer(Masker):
@@ -40,5 +39,7 @@ class GNNExplainer(Masker):
         for number in range(self.steps):
             mask = logits.sigmoid()
             loss = F.cross_entropy(target(batch, Mask(mask, self.stage2.masking)), label, reduction="sum")
-            Step(self.name, number, self.steps, number, label).descend(loss + self.sparsity(mask, batch).sum(), optimiser)
+            Step(self.name, number, self.steps, number, label).descend(
+                loss + self.sparsity(mask, batch).sum(), optimiser
+            )
         return logits.mean(1)

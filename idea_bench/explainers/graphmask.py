@@ -8,11 +8,11 @@ from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
 from idea_bench import noise
-from idea_bench.validation import checked
 from idea_bench.data.graphs import Graphs
 from idea_bench.explainers.base import Explainer, Stage2
 from idea_bench.optimisers import Adam
 from idea_bench.targets.base import Ability, Gates, Layer, Target
+from idea_bench.validation import checked
 
 # The hard concrete distribution: its temperature, and the interval it is stretched to.
 BETA, GAMMA, ZETA = 1 / 3, -0.2, 1.0
@@ -88,7 +88,9 @@ class GraphMask(Explainer):
         for step in self.stage2.run(self.name, len(examples), graphs.device):
             if (unfrozen := len(self.gates) - 1 - int(step.done * len(self.gates))) < first:
                 first = unfrozen
-                optimiser = Adam((p for gate in self.gates[first:] for p in gate.parameters()), self.stage2.lr)
+                optimiser = Adam(
+                    (p for gate in self.gates[first:] for p in gate.parameters()), self.stage2.lr
+                )
             batch, logits = examples.graphs[step.index], []
             for depth, (gate, layer) in enumerate(zip(self.gates, target.read(batch).layers, strict=True)):
                 with torch.set_grad_enabled(depth >= first):
@@ -102,7 +104,9 @@ class GraphMask(Explainer):
 
     @torch.no_grad()
     def score(self, target: Target, batch: Graphs, classes: Tensor) -> Tensor:
-        logits = [gate(layer, batch) for gate, layer in zip(self.gates, target.read(batch).layers, strict=True)]
+        logits = [
+            gate(layer, batch) for gate, layer in zip(self.gates, target.read(batch).layers, strict=True)
+        ]
         return open_probability(torch.stack(logits)).mean(0).view(-1, 2).mean(1)
 
 

@@ -4,11 +4,11 @@ import torch
 from pydantic import PositiveInt
 from torch import Tensor
 
-from idea_bench.validation import checked
 from idea_bench.data.graphs import Graphs
 from idea_bench.explainers.base import Masker, Stage2
 from idea_bench.explainers.saliency import mask_gradient
 from idea_bench.targets.base import Target
+from idea_bench.validation import checked
 
 
 class IntegratedGradients(Masker):

@@ -6,7 +6,6 @@ import torch
 from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor
 
-from idea_bench.validation import checked
 from idea_bench.data.graphs import Graphs
 from idea_bench.explainers.backbone import Backbone, EdgeScorer
 from idea_bench.explainers.base import Sparsity, Stage2
@@ -15,6 +14,7 @@ from idea_bench.objectives.label import Label
 from idea_bench.targets.base import Ability, Target
 from idea_bench.targets.intact import Intact
 from idea_bench.training import Step
+from idea_bench.validation import checked
 
 
 class PGExplainer(Backbone):
@@ -23,9 +23,6 @@ class PGExplainer(Backbone):
     `reads=last` gives it the last layer, as published. `reads=all` adds the features and the earlier layers,
     each standardised over the training nodes. τ falls geometrically between the two `temperatures`.
     """
-
-    centre: Tensor
-    unit: Tensor
 
     @checked
     def __init__(
@@ -38,7 +35,12 @@ class PGExplainer(Backbone):
         temperatures: tuple[PositiveFloat, PositiveFloat] = (5.0, 1.0),
     ) -> None:
         super().__init__(objective, stage2, Label())
-        self.hidden, self.every_layer, self.regulariser, self.temperatures = hidden, reads == "all", sparsity, temperatures
+        self.hidden, self.every_layer, self.regulariser, self.temperatures = (
+            hidden,
+            reads == "all",
+            sparsity,
+            temperatures,
+        )
 
     def needs(self) -> set[Ability]:
         return super().needs() | {Ability.NODES}
@@ -47,19 +49,17 @@ class PGExplainer(Backbone):
         super().build(target)
         width = target.width + self.every_layer * sum(target.layer_widths)
         self.scorer = EdgeScorer(width, self.hidden)
-        self.register_buffer("centre", torch.zeros(width))
-        self.register_buffer("unit", torch.ones(width))
 
-    def examples(self, target: Target, graphs: Graphs, every_class: bool = False, every_layer: bool = False) -> Intact:
+    def examples(
+        self, target: Target, graphs: Graphs, every_class: bool = False, every_layer: bool = False
+    ) -> Intact:
         examples = super().examples(target, graphs, every_class, self.every_layer)
         if self.every_layer:
-            spread, self.centre = torch.std_mean(examples.states, 0)
-            self.unit = spread + 0.01 * spread.mean() + 1e-8
+            self.scorer.standardise(examples.states)
         return examples
 
     def logits(self, intact: Intact) -> Tensor:
-        states = (intact.states - self.centre).div_(self.unit) if self.every_layer else intact.states
-        return self.scorer(states, intact.graphs)
+        return self.scorer(intact.states, intact.graphs)
 
     def loss(self, target: Target, intact: Intact, step: Step) -> Tensor:
         logits = self.logits(intact)

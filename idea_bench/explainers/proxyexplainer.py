@@ -8,7 +8,6 @@ import torch.nn.functional as F
 from pydantic import NonNegativeFloat, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
-from idea_bench.validation import checked
 from idea_bench.data.graphs import Graphs
 from idea_bench.data.pairs import complete
 from idea_bench.explainers.pgexplainer import PGExplainer
@@ -18,6 +17,7 @@ from idea_bench.targets.base import Ability, Mask, Reading, Target
 from idea_bench.targets.intact import Intact
 from idea_bench.targets.propagation import edge_products
 from idea_bench.training import Schedule, Step
+from idea_bench.validation import checked
 
 SLOTS, FAITHFUL = 64, 10.0
 
@@ -82,9 +82,13 @@ class ProxyExplainer(PGExplainer):
         examples = examples.smallest(self.max_nodes)
         self.inner = Adam(self.generator.parameters(), self.inner_lr)
         # Through an untrained generator, the scorer would learn from noise.
-        for step in Schedule(self.warm_up, batch_size=16).run(f"{self.name}'s generator", len(examples), examples.graphs.device):
+        for step in Schedule(self.warm_up, batch_size=16).run(
+            f"{self.name}'s generator", len(examples), examples.graphs.device
+        ):
             graphs = examples.graphs[step.index]
-            step.descend(self.inner_loss(graphs, torch.rand(len(graphs.edges), device=graphs.device)), self.inner)
+            step.descend(
+                self.inner_loss(graphs, torch.rand(len(graphs.edges), device=graphs.device)), self.inner
+            )
         super().train_on(target, examples)
 
     def inner_loss(self, graphs: Graphs, mask: Tensor) -> Tensor:
@@ -98,7 +102,9 @@ class ProxyExplainer(PGExplainer):
 
         decoded = explanation.sigmoid()
         faithful = balanced((decoded[real] - mask).square(), decoded.square())
-        return balanced(F.softplus(-proxy[real]), F.softplus(proxy)) + FAITHFUL * faithful + self.kl * kl.mean()
+        return (
+            balanced(F.softplus(-proxy[real]), F.softplus(proxy)) + FAITHFUL * faithful + self.kl * kl.mean()
+        )
 
     def loss(self, target: Target, intact: Intact, step: Step) -> Tensor:
         logits = self.logits(intact)

@@ -7,7 +7,6 @@ import torch.nn.functional as F
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt
 from torch import Tensor, nn
 
-from idea_bench.validation import checked
 from idea_bench.data.graphs import Graphs
 from idea_bench.explainers.backbone import Backbone, EdgeScorer
 from idea_bench.explainers.base import Sparsity, Stage2
@@ -18,6 +17,7 @@ from idea_bench.targets.base import Ability, Mask, Reading, Target
 from idea_bench.targets.intact import Intact
 from idea_bench.targets.propagation import propagate
 from idea_bench.training import Step
+from idea_bench.validation import checked
 
 
 class Generator(nn.Module):
@@ -36,7 +36,9 @@ class Generator(nn.Module):
         arcs, h = scale[graphs.senders] * scale[graphs.receivers], self.embed(graphs.x.float()).relu_()
         for convolution, norm in zip(self.convolutions, self.norms, strict=True):
             # ARMA with one stack and one layer: ReLU(Â h W + h V + b), where Â has no self-loops.
-            h = norm(convolution(torch.cat([propagate(graphs, h, arcs, torch.zeros_like(scale)), h], 1)).relu_())
+            h = norm(
+                convolution(torch.cat([propagate(graphs, h, arcs, torch.zeros_like(scale)), h], 1)).relu_()
+            )
         return self.scorer.hidden(h, graphs).tanh_().unflatten(0, (-1, 2)).mean(1)
 
 
@@ -78,7 +80,9 @@ class ReFine(Backbone):
         examples = self.examples(target, graphs, every_class=True)
         members = [(examples.label == label).nonzero()[:, 0] for label in examples.label.unique()]
         size = max(map(len, members))
-        self.train_on(target, examples[torch.cat([rows.repeat(size // len(rows) + 1)[:size] for rows in members])])
+        self.train_on(
+            target, examples[torch.cat([rows.repeat(size // len(rows) + 1)[:size] for rows in members])]
+        )
 
     def last_layer(self, intact: Intact) -> tuple[Tensor, Tensor, Tensor]:
         """From each graph's own generator: the last layer's inputs [E, width], weights [B, width] and bias [B]."""
@@ -87,7 +91,11 @@ class ReFine(Backbone):
             graphs, _, edges = intact.graphs.take((intact.label == label).nonzero()[:, 0])
             inputs = inputs.index_copy(0, edges, self.generators[label](graphs))
         outputs = [generator.scorer.output for generator in self.generators]
-        return inputs, torch.cat([o.weight for o in outputs])[intact.label], torch.cat([o.bias for o in outputs])[intact.label]
+        return (
+            inputs,
+            torch.cat([o.weight for o in outputs])[intact.label],
+            torch.cat([o.bias for o in outputs])[intact.label],
+        )
 
     def loss(self, target: Target, intact: Intact, step: Step) -> Tensor:
         logits = _apply(intact.graphs, *self.last_layer(intact))

@@ -8,7 +8,6 @@ import torch.nn.functional as F
 from pydantic import Field, NonNegativeFloat, PositiveInt
 from torch import Tensor
 
-from idea_bench.validation import checked
 from idea_bench.data.graphs import Graphs
 from idea_bench.explainers.backbone import Backbone, EdgeScorer
 from idea_bench.explainers.base import Stage2
@@ -19,6 +18,7 @@ from idea_bench.targets.autoencoder import Encoder, variational_loss
 from idea_bench.targets.base import Target
 from idea_bench.targets.intact import Intact
 from idea_bench.training import Schedule, Step
+from idea_bench.validation import checked
 
 
 class VInFoR(Backbone):
@@ -70,7 +70,9 @@ class VInFoR(Backbone):
 
     def sparsity(self, mask: Tensor, logits: Tensor, graphs: Graphs) -> Tensor:
         p = logits.sigmoid()
-        kl = p * (F.logsigmoid(logits) - math.log(self.prior)) + (1 - p) * (F.logsigmoid(-logits) - math.log1p(-self.prior))
+        kl = p * (F.logsigmoid(logits) - math.log(self.prior)) + (1 - p) * (
+            F.logsigmoid(-logits) - math.log1p(-self.prior)
+        )
         return self.beta * graphs.mean_edges(kl)
 
     @torch.no_grad()

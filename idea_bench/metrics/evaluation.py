@@ -48,7 +48,9 @@ def agreement(data: Dataset, scores: Tensor) -> dict[str, float]:
         figures["roc_auc_pooled"] = roc_auc(scores[scored[owner]], data.truth[scored[owner]] == 1)
         figures["precision"] = precision_by_graph(scores, data.truth == 1, owner, size)[scored].mean().item()
     if data.first_match is not None:
-        figures["roc_auc_first_match"] = roc_auc_by_graph(scores, data.first_match == 1, owner, size).nanmean().item()
+        figures["roc_auc_first_match"] = (
+            roc_auc_by_graph(scores, data.first_match == 1, owner, size).nanmean().item()
+        )
     return figures
 
 
@@ -66,7 +68,9 @@ class Faithfulness:
     def plain(self, scores: Tensor, size: float) -> dict[str, float]:
         figures = (math.nan,) * 3
         if len(self.graphs):
-            plus, minus = fidelity(self.target, self.graphs, self.graphs.top_edges(scores[self.edges], size), self.predicted)
+            plus, minus = fidelity(
+                self.target, self.graphs, self.graphs.top_edges(scores[self.edges], size), self.predicted
+            )
             figures = plus, minus, harmonic_mean(plus, minus)
         return dict(zip(("fidelity_plus", "fidelity_minus", "harmonic_mean"), figures, strict=True))
 

@@ -7,7 +7,6 @@ import torch.nn.functional as F
 from pydantic import Field, NonNegativeFloat, PositiveFloat
 from torch import Tensor
 
-from idea_bench.validation import checked
 from idea_bench.idea.prototypes import shallow_part
 from idea_bench.idea.tokenizer import Stage1
 from idea_bench.idea.transport import TINY
@@ -15,6 +14,7 @@ from idea_bench.objectives.idea import Idea, Tokenized
 from idea_bench.objectives.label import Label
 from idea_bench.targets.base import Reading, Target
 from idea_bench.targets.intact import Intact
+from idea_bench.validation import checked
 
 BANK = 64
 
@@ -90,7 +90,9 @@ class Mix(Idea):
     def forward(self, edited: Reading, intact: Intact) -> Tensor:
         terms = torch.stack([super().forward(edited, intact), self.label(edited, intact)])
         if not self.scales.any():
-            gradients = [torch.autograd.grad(term.sum(), edited.nodes, retain_graph=True)[0] for term in terms]
+            gradients = [
+                torch.autograd.grad(term.sum(), edited.nodes, retain_graph=True)[0] for term in terms
+            ]
             self.scales = 1 / torch.stack([gradient.abs().sum() for gradient in gradients]).clamp(min=TINY)
         return self.alpha * self.scales[0] * terms[0] + (1 - self.alpha) * self.scales[1] * terms[1]
 

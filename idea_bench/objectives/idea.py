@@ -4,13 +4,13 @@ import torch
 from pydantic import PositiveFloat, PositiveInt
 from torch import Tensor
 
-from idea_bench.validation import checked
 from idea_bench.idea.prototypes import assignment, ground_cost, shallow_part, spread
 from idea_bench.idea.tokenizer import Stage1, Tokenizer
 from idea_bench.idea.transport import printed_distance, sinkhorn_divergence
 from idea_bench.objectives.base import Objective
 from idea_bench.targets.base import Ability, Reading, Target
 from idea_bench.targets.intact import Intact
+from idea_bench.validation import checked
 
 
 class Tokenized(Objective):
@@ -27,7 +27,9 @@ class Tokenized(Objective):
 
     def build(self, target: Target) -> None:
         if not hasattr(self, "tokenizer"):
-            self.tokenizer = Tokenizer(target.width, target.n_features, self.stage1.codebook_size).requires_grad_(False)
+            self.tokenizer = Tokenizer(
+                target.width, target.n_features, self.stage1.codebook_size
+            ).requires_grad_(False)
 
     def stage_one(self, target: Target, everything: Intact) -> None:
         """`everything` holds the training graphs of every class."""
@@ -62,7 +64,9 @@ class Idea(Tokenized):
         self.register_buffer("unit", torch.ones(()))
 
     def prepare(self, target: Target, examples: Intact) -> None:
-        self.unit = spread(examples.pooled - shallow_part(self.tokenizer, examples.pooled), self.tokenizer.deep)
+        self.unit = spread(
+            examples.pooled - shallow_part(self.tokenizer, examples.pooled), self.tokenizer.deep
+        )
 
     def forward(self, edited: Reading, intact: Intact) -> Tensor:
         both = torch.cat(self.purified(edited, intact))

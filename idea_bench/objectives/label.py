@@ -5,10 +5,10 @@ from typing import Literal
 import torch.nn.functional as F
 from torch import Tensor
 
-from idea_bench.validation import checked
 from idea_bench.objectives.base import Objective
 from idea_bench.targets.base import Reading
 from idea_bench.targets.intact import Intact
+from idea_bench.validation import checked
 
 
 class Label(Objective):

@@ -33,7 +33,12 @@ class Card:
             if column in self.edges:
                 spread = self.edges[column].fillna(0).to_numpy() ** power
                 largest = spread.max(initial=0)
-                panels.append((f"{caption} (largest SD {largest:.2g})", self.drawing.svg(spread / (largest or 1), DOUBT)))
+                panels.append(
+                    (
+                        f"{caption} (largest SD {largest:.2g})",
+                        self.drawing.svg(spread / (largest or 1), DOUBT),
+                    )
+                )
         return panels
 
 
@@ -55,8 +60,13 @@ def choose(
     small = np.flatnonzero(graphs.n_nodes.cpu().numpy() <= MAX_NODES)
     for place in small[other[small].argsort(kind="stable")][:MAX_CARDS].tolist():
         own = edges.iloc[slice(*graphs.edge_ptr[place : place + 2].tolist())].copy()
-        pairs, x = own[["source", "target"]].to_numpy().tolist(), graphs.x[graphs.node_ptr[place] : graphs.node_ptr[place + 1]]
-        drawing = Drawing(pairs, structures[place]) if structures else Drawing(pairs, names=node_names(x, names))
+        pairs, x = (
+            own[["source", "target"]].to_numpy().tolist(),
+            graphs.x[graphs.node_ptr[place] : graphs.node_ptr[place + 1]],
+        )
+        drawing = (
+            Drawing(pairs, structures[place]) if structures else Drawing(pairs, names=node_names(x, names))
+        )
         cards = [*cards, Card(predictions.iloc[place].to_dict(), own, drawing)]
     return sorted(cards, key=lambda card: not card.explained)[:MAX_CARDS]
 

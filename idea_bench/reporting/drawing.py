@@ -30,11 +30,18 @@ class Drawing:
 
     def svg(self, strengths: Sequence[float], colour: Colour, size: tuple[int, int] = SIZE) -> str:
         """Each edge is tinted from white, at strength 0, to `colour`, at 1."""
-        tints = [tuple(1 - strength * (1 - channel) for channel in colour) for strength in map(float, strengths)]
+        tints = [
+            tuple(1 - strength * (1 - channel) for channel in colour) for strength in map(float, strengths)
+        ]
         if not self.structure:
             return self._plain(tints, size)
-        bonds = {self._mol.GetBondBetweenAtoms(*edge).GetIdx(): tint for edge, tint in zip(self.edges, tints, strict=True)}
-        return _draw(self._mol, size, highlightAtoms=[], highlightBonds=list(bonds), highlightBondColors=bonds)
+        bonds = {
+            self._mol.GetBondBetweenAtoms(*edge).GetIdx(): tint
+            for edge, tint in zip(self.edges, tints, strict=True)
+        }
+        return _draw(
+            self._mol, size, highlightAtoms=[], highlightBonds=list(bonds), highlightBondColors=bonds
+        )
 
     @cached_property
     def _mol(self) -> Chem.Mol:
@@ -50,14 +57,19 @@ class Drawing:
     def _plain(self, tints: list[tuple[float, ...]], size: tuple[int, int]) -> str:
         points = self._layout * ((np.array(size) - 24) / np.ptp(self._layout, axis=0).clip(min=2)).min()
         points += np.array(size) / 2 - (points.min(0) + points.max(0)) / 2
-        ends = [f'x1="{points[u, 0]:.1f}" y1="{points[u, 1]:.1f}" x2="{points[v, 0]:.1f}" y2="{points[v, 1]:.1f}"' for u, v in self.edges]
+        ends = [
+            f'x1="{points[u, 0]:.1f}" y1="{points[u, 1]:.1f}" x2="{points[v, 0]:.1f}" y2="{points[v, 1]:.1f}"'
+            for u, v in self.edges
+        ]
         shapes = [
             f'<line {at} stroke="rgb({",".join(f"{c:.0%}" for c in tint)})" stroke-width="9" stroke-linecap="round"/>'
             for at, tint in zip(ends, tints, strict=True)
         ]
         shapes += [f'<line {at} stroke="#333"/>' for at in ends]
         for (x, y), name in zip(points, self.names, strict=True):
-            shapes.append(f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{6 if name else 3}" fill="{"#fff" if name else "#333"}"/>')
+            shapes.append(
+                f'<circle cx="{x:.1f}" cy="{y:.1f}" r="{6 if name else 3}" fill="{"#fff" if name else "#333"}"/>'
+            )
             shapes.append(f'<text x="{x:.1f}" y="{y + 3.5:.1f}">{escape(name)}</text>' if name else "")
         style = 'font-family="sans-serif" font-size="10" text-anchor="middle"'
         return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {size[0]} {size[1]}" {style}>{"".join(shapes)}</svg>'

@@ -23,7 +23,9 @@ def write_report(
     notices: list[str],
 ) -> None:
     """`metrics` are the run's, and `total` counts the graphs that the `cards` were chosen from."""
-    environment = Environment(loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined)
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
+    )
     environment.filters |= {"cell": cell, "picture": _picture, "fragment": _fragment}
     page = environment.get_template("report.html.j2").render(
         title=title,

@@ -27,7 +27,11 @@ def remarks(metrics: dict[str, Any]) -> list[str]:
     truth = f"ROC-AUC and precision cover the {metrics['n_scored']} with both true and false edges."
     lines = [
         f"Target: accuracy {metrics['target_accuracy']:.3f}, balanced {metrics['target_balanced_accuracy']:.3f}, on {graphs}. "
-        + (truth if metrics["n_scored"] else "None has a true explanation, so ROC-AUC and precision are undefined."),
+        + (
+            truth
+            if metrics["n_scored"]
+            else "None has a true explanation, so ROC-AUC and precision are undefined."
+        ),
         f"Fidelity covers {metrics['n_fidelity']} graphs, with the top {metrics['fidelity_size']:.0%} of edges as the "
         "explanation. Higher is better, except for fidelity_minus.",
     ]
@@ -43,10 +47,16 @@ def remarks(metrics: dict[str, Any]) -> list[str]:
             f"and {metrics['sanity_overlap']:.0%} of the top edges."
         )
     if (metrics["constant_share"] or 0) > 0.5:
-        lines.append(f"Warning: {metrics['constant_share']:.0%} of graphs have a constant mask, which explains nothing.")
+        lines.append(
+            f"Warning: {metrics['constant_share']:.0%} of graphs have a constant mask, which explains nothing."
+        )
     judge = "roc_auc" if metrics["n_scored"] else "harmonic_mean"
     for control in ("random", "degree"):
-        if control != metrics["method"] and metrics[judge] is not None and metrics[f"{control}_{judge}"] > metrics[judge]:
+        if (
+            control != metrics["method"]
+            and metrics[judge] is not None
+            and metrics[f"{control}_{judge}"] > metrics[judge]
+        ):
             lines.append(f"The {control} control beats this explainer on {judge}.")
     return lines
 
@@ -56,9 +66,14 @@ def markdown(table: pd.DataFrame, notes: list[str] | None = None, escape: bool =
     text = _escaped if escape else _printable
     columns = [[text(str(name)), *(text(cell(value)) for value in table[name])] for name in table]
     widths = [max(3, *map(len, column)) for column in columns]
-    rows = [[value.ljust(width) for value, width in zip(row, widths, strict=True)] for row in zip(*columns, strict=True)]
+    rows = [
+        [value.ljust(width) for value, width in zip(row, widths, strict=True)]
+        for row in zip(*columns, strict=True)
+    ]
     rows.insert(1, ["-" * width for width in widths])
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows) + "".join(f"\n{text(note)}\n" for note in notes or [])
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows) + "".join(
+        f"\n{text(note)}\n" for note in notes or []
+    )
 
 
 def cell(value: Any) -> str:
@@ -69,7 +84,9 @@ def cell(value: Any) -> str:
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
     """Appends, with a header if the file is new. Text that a spreadsheet would run gets a leading apostrophe."""
-    texts = {name: table[name].map(_inert) for name in table if not pd.api.types.is_numeric_dtype(table[name])}
+    texts = {
+        name: table[name].map(_inert) for name in table if not pd.api.types.is_numeric_dtype(table[name])
+    }
     table.assign(**texts).to_csv(path, mode="a", header=not path.exists(), index=False, lineterminator="\n")
 
 
@@ -84,7 +101,11 @@ def write_rejected(folder: Path, rejected: list[tuple[int, str, str]]) -> None:
 
 
 def _inert(value: Any) -> Any:
-    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
+    return (
+        f"'{value}"
+        if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
+        else value
+    )
 
 
 def _printable(text: str) -> str:

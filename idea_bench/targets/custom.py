@@ -56,7 +56,9 @@ class Custom(Target):
         modules = dict(self.model.named_modules())
         for key, name in {"nodes": nodes, "head": head}.items():
             if name is not None and name not in modules:
-                listed = ", ".join(name for name in modules if name and name.count(".") < 2 and "aggr" not in name)
+                listed = ", ".join(
+                    name for name in modules if name and name.count(".") < 2 and "aggr" not in name
+                )
                 raise UserError(f"target.{key}={name} is not a module of the model. It has: {listed}.")
         weighted = self.inputs is not None and "edge_weight" in self.inputs
         offered = {
@@ -92,13 +94,19 @@ class Custom(Target):
             raise UserError(f"Your model scores {found} classes, but the labels have {self.n_classes}.")
         self.build(graphs.x.shape[1], found)
         self.width = reading.nodes.shape[1]
-        if not torch.allclose(self.logits(sample[torch.tensor([len(sample) - 1])]), reading.logits[-1:], 1e-2, 1e-2):
-            raise UserError("Your model's output for a graph depends on the batch. Turn off dropout in eval mode, and cached=True.")
+        if not torch.allclose(
+            self.logits(sample[torch.tensor([len(sample) - 1])]), reading.logits[-1:], 1e-2, 1e-2
+        ):
+            raise UserError(
+                "Your model's output for a graph depends on the batch. Turn off dropout in eval mode, and cached=True."
+            )
         if self.head_module and self.node_module:
             try:
                 self.predict(reading.pooled)
             except RuntimeError as error:
-                raise UserError(f"target.head cannot read a mean of target.nodes, which is {self.width} wide: {error}") from error
+                raise UserError(
+                    f"target.head cannot read a mean of target.nodes, which is {self.width} wide: {error}"
+                ) from error
         self.calibrate(graphs)
         nothing = torch.zeros(len(sample.edges), device=graphs.device)
         if torch.equal(self(sample, Mask(nothing, "message")), reading.logits):
@@ -158,15 +166,25 @@ class Custom(Target):
                 module = self.model.get_submodule(self.node_module)
                 hooks.enter_context(module.register_forward_hook(lambda *call: outputs.append(call[2])))
             try:
-                result = self.model(Data(**inputs)) if self.inputs is None else self.model(**{n: inputs[n] for n in self.inputs})
+                result = (
+                    self.model(Data(**inputs))
+                    if self.inputs is None
+                    else self.model(**{n: inputs[n] for n in self.inputs})
+                )
             except Exception as error:
-                got = ", ".join(f"{name} {list(value.shape)}" for name, value in inputs.items() if value is not None)
+                got = ", ".join(
+                    f"{name} {list(value.shape)}" for name, value in inputs.items() if value is not None
+                )
                 raise UserError(
                     f"Your model failed on {got}: {error!r}. If it expects other features, name target.featuriser."
                 ) from error
         nodes, logits = outputs[-1], _as_logits(result, len(batch), self.output)
-        if self.node_module and (len(outputs) == 1 or not isinstance(nodes, Tensor) or nodes.shape[:-1] != batch.x.shape[:1]):
-            raise UserError(f"target.nodes={self.node_module} must be called, and give one row for each node.")
+        if self.node_module and (
+            len(outputs) == 1 or not isinstance(nodes, Tensor) or nodes.shape[:-1] != batch.x.shape[:1]
+        ):
+            raise UserError(
+                f"target.nodes={self.node_module} must be called, and give one row for each node."
+            )
         return Reading(nodes, self.pool(nodes, batch) if self.node_module else logits[:, :0], logits)
 
 
@@ -175,7 +193,9 @@ def _construct(name: str, arguments: dict[str, Any]) -> nn.Module:
     try:
         model = kind(**arguments)
     except Exception as error:
-        raise UserError(f"target.model={name} cannot be made: {error}. Give arguments as +target.arguments.NAME=VALUE.") from error
+        raise UserError(
+            f"target.model={name} cannot be made: {error}. Give arguments as +target.arguments.NAME=VALUE."
+        ) from error
     if not isinstance(model, nn.Module):
         raise UserError(f"target.model={name} is not a torch module.")
     return model
@@ -184,7 +204,9 @@ def _construct(name: str, arguments: dict[str, Any]) -> nn.Module:
 def _inputs(model: nn.Module) -> list[str] | None:
     """The names that `forward` takes, or None if it takes one `Data`."""
     parameters = inspect.signature(model.forward).parameters.values()
-    required = [p.name for p in parameters if p.default is p.empty and p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
+    required = [
+        p.name for p in parameters if p.default is p.empty and p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)
+    ]
     names = [p.name for p in parameters if p.name in INPUTS]
     if len(required) == 1 and "edge_index" not in names:
         return None
@@ -216,7 +238,9 @@ def _as_logits(result: Any, size: int, output: Output) -> Tensor:
     """[B, C]. One number a graph is the positive class's."""
     if not isinstance(result, Tensor) or result.dim() not in (1, 2) or len(result) != size:
         found = list(result.shape) if isinstance(result, Tensor) else type(result).__name__
-        raise UserError(f"Your model must return one row for each of the {size} graphs, but gave {found}. Pool inside it.")
+        raise UserError(
+            f"Your model must return one row for each of the {size} graphs, but gave {found}. Pool inside it."
+        )
     result = result.view(size, -1)
     if output != "logits":
         p = result.exp() if output == "log_probabilities" else result

@@ -9,7 +9,6 @@ import torch.nn.functional as F
 from pydantic import Field, NonNegativeFloat, PositiveInt
 from torch import Tensor, nn
 
-from idea_bench.validation import checked
 from idea_bench.data.dataset import Labelled
 from idea_bench.data.graphs import Graphs
 from idea_bench.data.segments import segment_sum
@@ -19,6 +18,7 @@ from idea_bench.targets.layers import LAYERS, Convolution
 from idea_bench.targets.propagation import propagate
 from idea_bench.targets.training import Training, train
 from idea_bench.training import Step
+from idea_bench.validation import checked
 
 
 class GNN(Target):
@@ -55,9 +55,18 @@ class GNN(Target):
 
     def optimiser(self) -> Adam:
         """Muon's steps have a fixed size, which only suits layers whose scale BatchNorm removes."""
-        matrices = [module.weight for layer in self.convolutions for module in layer.children() if isinstance(module, nn.Linear)]
+        matrices = [
+            module.weight
+            for layer in self.convolutions
+            for module in layer.children()
+            if isinstance(module, nn.Linear)
+        ]
         trained = (parameter for parameter in self.parameters() if parameter.requires_grad)
-        return Muon(trained, self.schedule.lr, list(matrices)) if self.batch_norm else Adam(trained, self.schedule.lr)
+        return (
+            Muon(trained, self.schedule.lr, list(matrices))
+            if self.batch_norm
+            else Adam(trained, self.schedule.lr)
+        )
 
     def loss(self, batch: Graphs, y: Tensor, class_weights: Tensor, step: Step) -> Tensor:
         return F.cross_entropy(self(self.perturb(batch)), y, class_weights)

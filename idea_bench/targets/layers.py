@@ -51,7 +51,9 @@ class GCNLayer(Convolution):
             return batch.normalised
         degree = h.new_ones(len(h)).index_add(0, batch.receivers, weights)
         scale = degree.rsqrt()
-        return weights * scale.index_select(0, batch.senders) * scale.index_select(0, batch.receivers), 1 / degree
+        return weights * scale.index_select(0, batch.senders) * scale.index_select(
+            0, batch.receivers
+        ), 1 / degree
 
 
 class GATLayer(Convolution):
@@ -63,7 +65,9 @@ class GATLayer(Convolution):
 
     def coefficients(self, h: Tensor, batch: Graphs, weights: Tensor | None) -> tuple[Tensor, Tensor]:
         sent, received = self.attention @ self.linear.weight @ h.T
-        arcs = F.leaky_relu(sent.index_select(0, batch.senders) + received.index_select(0, batch.receivers), 0.2)
+        arcs = F.leaky_relu(
+            sent.index_select(0, batch.senders) + received.index_select(0, batch.receivers), 0.2
+        )
         loops = F.leaky_relu(sent + received, 0.2)
         peak = torch.maximum(segment_max(arcs.detach(), batch.receivers, len(h)), loops.detach())
         arcs, loops = (arcs - peak[batch.receivers]).exp(), (loops - peak).exp()

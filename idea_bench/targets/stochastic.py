@@ -37,7 +37,9 @@ class Stochastic(GNN):
         generator = noise.generator(0, "prediction")
         models = [self.draw(generator) for _ in range(PREDICTION_DRAWS if self.stochastic else 1)]
         with torch.no_grad():
-            return torch.cat([torch.stack([model(batch).softmax(1) for model in models]) for batch in graphs.chunks()], 1)
+            return torch.cat(
+                [torch.stack([model(batch).softmax(1) for model in models]) for batch in graphs.chunks()], 1
+            )
 
 
 class Dropout(Stochastic):

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from copy import deepcopy
-from dataclasses import dataclass
 from typing import Annotated
 
 import torch
@@ -10,12 +9,12 @@ import torch.nn.functional as F
 from pydantic import Field, PositiveFloat, PositiveInt
 from torch import Tensor
 
-from idea_bench.validation import settings
 from idea_bench.data.dataset import Labelled
 from idea_bench.data.graphs import Graphs
 from idea_bench.optimisers import Adam
 from idea_bench.targets.base import Target
 from idea_bench.training import Schedule, Step
+from idea_bench.validation import settings
 
 CHECKPOINTS = 20
 
@@ -46,13 +45,19 @@ def train(
 
     Of 20 evenly spaced checkpoints, the one with the least validation cross-entropy is kept.
     """
-    class_weights = torch.bincount(part.y, minlength=target.n_classes).clamp(min=1) ** -float(schedule.balance)
+    class_weights = torch.bincount(part.y, minlength=target.n_classes).clamp(min=1) ** -float(
+        schedule.balance
+    )
     best, best_state = float("inf"), target.state_dict()
     target.train()
     for step in schedule.run("target", len(part.graphs), part.graphs.device):
-        step.descend(loss(part.graphs[step.index], part.y[step.index], class_weights, step), optimiser, step.cosine)
+        step.descend(
+            loss(part.graphs[step.index], part.y[step.index], class_weights, step), optimiser, step.cosine
+        )
         if (step.total - 1 - step.number) % max(1, step.total // CHECKPOINTS) == 0:
-            error = F.cross_entropy(target.eval().logits(validation.graphs), validation.y, class_weights).item()
+            error = F.cross_entropy(
+                target.eval().logits(validation.graphs), validation.y, class_weights
+            ).item()
             if error < best:
                 best, best_state = error, deepcopy(target.state_dict())
             target.train()

@@ -63,7 +63,9 @@ class Moments:
         mean, square_of_means, square = self.totals / self.models
         variances = square - mean.square(), square - square_of_means, square_of_means - mean.square()
         total, aleatoric, epistemic = (variance.clamp(min=0) for variance in variances)
-        return Spread(mean.float(), total, aleatoric, epistemic if stochastic else epistemic * torch.nan, self.present)
+        return Spread(
+            mean.float(), total, aleatoric, epistemic if stochastic else epistemic * torch.nan, self.present
+        )
 
 
 def decompose(

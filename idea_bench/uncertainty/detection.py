@@ -24,7 +24,9 @@ def roc_curves(signals: dict[str, Tensor], wrong: Tensor) -> pd.DataFrame:
         hits = wrong[~signal.isnan()][order].long()
         corners = pointers(values.unique_consecutive(return_counts=True)[1])
         false, true = ((pointers(kind)[corners] / kind.sum()).cpu().numpy() for kind in (1 - hits, hits))
-        curves.append(pd.DataFrame({"signal": name, "false_positive_rate": false, "true_positive_rate": true}))
+        curves.append(
+            pd.DataFrame({"signal": name, "false_positive_rate": false, "true_positive_rate": true})
+        )
     return pd.concat(curves).dropna()
 
 
@@ -34,7 +36,12 @@ def against_masks(prefix: str, spread: Spread, truth: Tensor, owner: Tensor, siz
     """
     known, saliency = truth != UNKNOWN, unit_range(spread.score, owner, size)
     wrong = ((saliency > 0.5) != (truth == 1))[known]
-    signals = {"variance": spread.variance, "aleatoric": spread.aleatoric, "epistemic": spread.epistemic, "saliency": saliency}
+    signals = {
+        "variance": spread.variance,
+        "aleatoric": spread.aleatoric,
+        "epistemic": spread.epistemic,
+        "saliency": saliency,
+    }
     flagged = unit_range(spread.variance.nan_to_num(), owner, size)[known] > 0.5
     share = wrong.double().mean().item()
     return aurocs(prefix, {name: signal[known] for name, signal in signals.items()}, wrong) | {
@@ -72,11 +79,17 @@ def against_truth(spread: Spread, truth: Tensor, scored: Tensor, owner: Tensor) 
     """
     selected, signals = bond_signals(spread, segment_sum((truth == 1).long(), owner, len(scored)), owner)
     counted = scored[owner]
-    figures = aurocs("wrong_bond", {n: s[counted] for n, s in signals.items()}, (selected != (truth == 1))[counted])
+    figures = aurocs(
+        "wrong_bond", {n: s[counted] for n, s in signals.items()}, (selected != (truth == 1))[counted]
+    )
     for name in ("variance", "doubt", "closeness"):
-        surest_first = truth[counted & selected][signals[name][counted & selected].argsort(stable=True)].double()
+        surest_first = truth[counted & selected][
+            signals[name][counted & selected].argsort(stable=True)
+        ].double()
         for share in SET_ASIDE:
-            figures[f"precision_by_{name}@{share}"] = surest_first[: round((1 - share) * len(surest_first))].mean().item()
+            figures[f"precision_by_{name}@{share}"] = (
+                surest_first[: round((1 - share) * len(surest_first))].mean().item()
+            )
     return figures
 
 
