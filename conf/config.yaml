@@ -4,6 +4,7 @@ defaults:
   - target: gcn
   - explainer: pgexplainer # each explainer brings its default objective
   - uncertainty: none
+  - optional schedule: ${dataset}/${target}
   - optional paper: ${objective}/${dataset}
   - optional tuned: ${dataset}/${explainer}/${objective}
 
@@ -16,6 +17,7 @@ stage1: # IDEA's tokenizer
   lambda_s: 1.0
   lambda_q: 1.0
   label_noise: 0.0 # share of predictions flipped before any method learns from them
+  cached: true # false trains it anew, for timing
 
 stage2: # the explainer; its own file and the objective's set these in turn
   steps: 300
@@ -30,6 +32,7 @@ uncertainty:
   data_draws: 8
   noise: 0.1 # standard deviation added to node features
   walk_length: 4
+  score: mean # the explanation is the mean over the draws, or the plain one
 
 evaluation:
   part: test # validation, for making any choice
@@ -40,7 +43,7 @@ evaluation:
   noisy_nodes: [] # shares of test nodes to add noise to, such as [0.05,0.1]
   noise: 1.0 # its standard deviation
 
-tracker: none
+tracker: none # or wandb
 seed: 0
 device: auto
 threads: 1 # these models are too small to gain from more; run jobs side by side instead

@@ -79,22 +79,13 @@ class IDEAExplainer(ExplainerAlgorithm):
         return self
 
     def forward(
-        self,
-        model: nn.Module,
-        x: Tensor,
-        edge_index: Tensor,
-        *,
-        target: Tensor,
-        index: Any = None,
-        **kwargs: Any,
+        self, model: nn.Module, x: Tensor, edge_index: Tensor, *, target: Tensor, index: Any = None, **kwargs: Any
     ) -> Explanation:
         if self.target is None:
             raise UserError("Call explainer.algorithm.fit(model, graphs) before explaining.")
         batch = kwargs.get("batch")
         n_nodes = torch.tensor([len(x)], device=x.device) if batch is None else batch.bincount()
-        graphs, edge_of_arc = from_arcs(
-            x, edge_index, n_nodes, kwargs.get("edge_attr"), kwargs.get("edge_weight")
-        )
+        graphs, edge_of_arc = from_arcs(x, edge_index, n_nodes, kwargs.get("edge_attr"), kwargs.get("edge_weight"))
         classes = target.long().view(-1) if self.task.explained_class is None else None
         mask = self.explainer.explain(self.target, graphs, classes).sigmoid()
         if index is not None:

@@ -47,9 +47,7 @@ class Finished:
         with refusing():
             config = Config(**runs.read_settings(folder))
         if config.target.get("model", "") is None and model is None:
-            raise UserError(
-                f"{folder} was run on a model object. Pass it again: idea_bench.explain(…, model=model)."
-            )
+            raise UserError(f"{folder} was run on a model object. Pass it again: idea_bench.explain(…, model=model).")
         target, explainer = make_target(config, model), make_explainer(config)
         weights, task = runs.read_explainer(folder)
         try:
@@ -94,12 +92,7 @@ def apply(
     finished = [Finished.load(run, where, model) for folder in folders for run in _runs_in(folder)]
     first = finished[0]
     if (
-        len(
-            {
-                (run.features, *run.classes, run.explainer.task.explained_class, run.explainer.name)
-                for run in finished
-            }
-        )
+        len({(run.features, *run.classes, run.explainer.task.explained_class, run.explainer.name) for run in finished})
         > 1
     ):
         raise UserError(
@@ -118,24 +111,17 @@ def apply(
             count += len(chunk)
         if not count:
             raise UserError(
-                f"{title} has no usable row."
-                + (f" Row {rejected[0][0]}: {rejected[0][2]}." if rejected else "")
+                f"{title} has no usable row." + (f" Row {rejected[0][0]}: {rejected[0][2]}." if rejected else "")
             )
         notices = rejection_notice(rejected)
         for notice in notices:
             say(notice)
         tables.write_rejected(folder, rejected)
-        notices += [
-            f"Scores are means over {len(finished)} runs; the results and gallery are the first's."
-        ] * (len(finished) > 1)
+        notices += [f"Scores are means over {len(finished)} runs; the results and gallery are the first's."] * (
+            len(finished) > 1
+        )
         write_report(
-            folder,
-            title,
-            runs.read_metrics(first.folder),
-            drawn,
-            count,
-            runs.read_prototypes(first.folder),
-            notices,
+            folder, title, runs.read_metrics(first.folder), drawn, count, runs.read_prototypes(first.folder), notices
         )
         summary = {
             "format_version": FORMAT_VERSION,
@@ -148,9 +134,7 @@ def apply(
 
 
 def _runs_in(folder: Path) -> list[Path]:
-    inside = (
-        sorted(mark.parent for mark in folder.glob(f"*/{RUN_MARK}")) if (folder / SWEEP_MARK).exists() else []
-    )
+    inside = sorted(mark.parent for mark in folder.glob(f"*/{RUN_MARK}")) if (folder / SWEEP_MARK).exists() else []
     return inside or [folder]
 
 

@@ -57,16 +57,12 @@ def detect(data: Dataset, found: Explanations) -> dict[str, float]:
     if found.edges is None:
         return {}
     graphs, scored = data.graphs, scored_graphs(data, data.truth)
-    figures = detection.aurocs("wrong_prediction", found.graph_uncertainty(), mispredicted(data, found))
+    figures = detection.against_labels(found.graph_uncertainty(), mispredicted(data, found))
     if data.truth is not None and scored.any():
         figures |= detection.against_truth(found.edges, data.truth, scored, graphs.edge_graph)
     if data.truth is not None and data.node_truth is not None and found.nodes is not None:
-        figures |= detection.against_masks(
-            "mask_bond", found.edges, data.truth, graphs.edge_graph, len(graphs)
-        )
-        figures |= detection.against_masks(
-            "mask_atom", found.nodes, data.node_truth, graphs.node_graph, len(graphs)
-        )
+        figures |= detection.against_masks("mask_bond", found.edges, data.truth, graphs.edge_graph, len(graphs))
+        figures |= detection.against_masks("mask_atom", found.nodes, data.node_truth, graphs.node_graph, len(graphs))
     return figures
 
 
@@ -90,9 +86,7 @@ def sanity_check(job: Job, train_graphs: Graphs, data: Dataset, found: Explanati
     scores = explain_all(explainer, target, graphs, found.classes)
     before, after = graphs.top_edges(found.scores, size), graphs.top_edges(scores, size)
     return {
-        "rank_correlation": spearman_by_graph(found.scores, scores, graphs.edge_graph, len(graphs))
-        .nanmean()
-        .item(),
+        "rank_correlation": spearman_by_graph(found.scores, scores, graphs.edge_graph, len(graphs)).nanmean().item(),
         "overlap": ((before & after).sum() / before.sum()).item(),
         "roc_auc": agreement(data, scores)["roc_auc"],
     }

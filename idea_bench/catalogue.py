@@ -28,14 +28,7 @@ def listing() -> pd.DataFrame:
             else "not fetched"
         )
         task = " and ".join(settings.get("rule") or []) or settings.get("label") or ""
-        rows.append(
-            {
-                "dataset": name,
-                "rule or label": task,
-                "file": download.name if download else "",
-                "state": state,
-            }
-        )
+        rows.append({"dataset": name, "rule or label": task, "file": download.name if download else "", "state": state})
     return pd.DataFrame(rows)
 
 

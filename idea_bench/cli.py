@@ -27,9 +27,7 @@ examples:
 
 
 def parser() -> argparse.ArgumentParser:
-    top = argparse.ArgumentParser(
-        prog="idea-bench", description="Train, explain and evaluate graph neural networks."
-    )
+    top = argparse.ArgumentParser(prog="idea-bench", description="Train, explain and evaluate graph neural networks.")
     verbs = top.add_subparsers(dest="verb", required=True)
 
     run = verbs.add_parser(
@@ -55,6 +53,16 @@ def parser() -> argparse.ArgumentParser:
         explain.add_argument(name, metavar="NAME")
     explain.add_argument("--device", default="auto")
     explain.add_argument("--overwrite", action="store_true", help="replace earlier results in DIR")
+
+    tables = verbs.add_parser(
+        "tables",
+        help="run what is missing, then write the papers' tables and figures",
+        epilog="in parallel: idea-bench tables hydra/launcher=joblib hydra.launcher.n_jobs=2",
+    )
+    tables.add_argument("words", nargs="*", metavar="NAME", help="experiments; also launcher, device= and tracker=")
+    tables.add_argument("--list", action="store_true", help="show each experiment's runs done and left, and stop")
+    tables.add_argument("--seeds", type=int, metavar="N", help="use seeds 0 to N − 1, not each experiment's own")
+    tables.add_argument("--results", type=Path, default=Path("results"), metavar="DIR", help="default: results")
 
     data = verbs.add_parser("data", help="list the data sets, or fetch and describe the named ones")
     data.add_argument("words", nargs="*", metavar="NAME")
@@ -96,12 +104,25 @@ def explain_verb(arguments: argparse.Namespace) -> int:
     from idea_bench.api import explain
 
     options = {
-        name: getattr(arguments, name)
-        for name in ("smiles_column", "id_column", "sheet", "device", "overwrite")
+        name: getattr(arguments, name) for name in ("smiles_column", "id_column", "sheet", "device", "overwrite")
     }
     summary = explain(arguments.words, arguments.file, arguments.out, **options)
     print(f"Explained {summary['n_molecules']} molecules. Open {Path(arguments.out) / 'report.html'}")
     return 0
+
+
+def tables_verb(arguments: argparse.Namespace) -> int:
+    from idea_bench.experiments import plan, runner
+    from idea_bench.reporting.tables import markdown
+
+    overrides = [word for word in arguments.words if "=" in word]
+    experiments = plan.load_all([word for word in arguments.words if "=" not in word], arguments.seeds)
+    if arguments.list:
+        print(markdown(runner.listing(experiments, arguments.results), escape=False), end="")
+        return 0
+    unfinished = runner.regenerate(experiments, arguments.results, overrides)
+    print(f"Written to {arguments.results}" + f". Runs that failed or are missing: {unfinished}." * bool(unfinished))
+    return int(unfinished > 0)
 
 
 def data_verb(arguments: argparse.Namespace) -> int:
@@ -109,9 +130,7 @@ def data_verb(arguments: argparse.Namespace) -> int:
     from idea_bench.reporting.tables import markdown
 
     print(
-        markdown(
-            catalogue.descriptions(arguments.words) if arguments.words else catalogue.listing(), escape=False
-        ),
+        markdown(catalogue.descriptions(arguments.words) if arguments.words else catalogue.listing(), escape=False),
         end="",
     )
     return 0
@@ -121,13 +140,14 @@ def main(argv: Sequence[str] | None = None) -> int:
     top = parser()
     # argparse takes only the first stretch of positionals, and a flag may stand between settings.
     arguments, rest = top.parse_known_args(argv)
-    if rest and (arguments.verb != "run" or any(word.startswith("-") for word in rest)):
+    if rest and (arguments.verb not in ("run", "tables") or any(word.startswith("-") for word in rest)):
         top.error(f"unrecognized arguments: {' '.join(rest)}")
     arguments.words += rest
     # A scheduler's request to stop should tidy up just as Ctrl-C does.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        return {"run": run_verb, "explain": explain_verb, "data": data_verb}[arguments.verb](arguments)
+        verbs = {"run": run_verb, "explain": explain_verb, "tables": tables_verb, "data": data_verb}
+        return verbs[arguments.verb](arguments)
     except (UserError, OSError) as error:
         print(f"idea-bench: {error}", file=sys.stderr)
         return 2 if isinstance(error, UserError) else 1

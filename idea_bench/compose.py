@@ -79,6 +79,10 @@ def told_briefly() -> Iterator[None]:
         yield
     except MissingConfigException as error:
         group, _, name = str(error.missing_cfg_file).rpartition("/")
+        if group == "hydra/launcher":
+            raise UserError(
+                f"There is no launcher '{name}'. The extra `joblib` brings joblib, and `slurm` brings submitit_slurm."
+            ) from error
         raise UserError(f"There is no {group} '{name}'. Choose from: {', '.join(options(group))}.") from error
     except (HydraException, OmegaConfBaseException) as error:
         lines = str(error).strip().splitlines()
@@ -94,6 +98,4 @@ def _no_such_key(key: str) -> str:
     for group, values in OmegaConf.to_container(OmegaConf.load(CONF / "config.yaml")).items():  # type: ignore[union-attr]
         known += [f"{group!s}.{name}" for name in values] if isinstance(values, dict) else [str(group)]
     close = difflib.get_close_matches(key, known, n=1, cutoff=0.8)
-    return f"There is no setting {key}." + (
-        f" Did you mean {close[0]}?" if close else " `run --cfg` lists them."
-    )
+    return f"There is no setting {key}." + (f" Did you mean {close[0]}?" if close else " `run --cfg` lists them.")

@@ -23,7 +23,7 @@ class Config:
     stage2: Stage2
     uncertainty: Uncertainty
     evaluation: Evaluation
-    tracker: Literal["none"]
+    tracker: Literal["none", "wandb"]
     seed: int
     device: str
     threads: PositiveInt

@@ -3,3 +3,8 @@
 
 class UserError(Exception):
     """A problem with the input or the settings. The message says what to change."""
+
+
+def reason(error: Exception) -> str:
+    """Why a job failed, in a line."""
+    return str(error) if isinstance(error, UserError | OSError) else repr(error)

@@ -66,19 +66,14 @@ class Explanations:
                 values = getattr(spread, part)
                 known = ~values.isnan()
                 mean = segment_mean(values[known], owner[known], len(self.graphs))
-                columns[prefix + part] = mean.masked_fill(
-                    owner[known].bincount(minlength=len(mean)) == 0, torch.nan
-                )
+                columns[prefix + part] = mean.masked_fill(owner[known].bincount(minlength=len(mean)) == 0, torch.nan)
         return columns
 
     def edge_table(self, rows: Tensor, truth: Tensor | None = None) -> pd.DataFrame:
         """`rows` [B] are the graphs' places in their source."""
         source, target = self.graphs.local_edges.T
         return _table(
-            {"graph": rows[self.graphs.edge_graph], "source": source, "target": target},
-            self.scores,
-            truth,
-            self.edges,
+            {"graph": rows[self.graphs.edge_graph], "source": source, "target": target}, self.scores, truth, self.edges
         )
 
     def node_table(self, rows: Tensor, truth: Tensor | None = None) -> pd.DataFrame | None:
@@ -88,9 +83,7 @@ class Explanations:
         places = {"graph": rows[owner], "node": positions(self.graphs.node_ptr, owner)}
         return _table(places, self.nodes.score, truth, self.nodes).drop(columns="present")
 
-    def prediction_table(
-        self, rows: Tensor, ids: list[str], smiles: list[str], names: list[str]
-    ) -> pd.DataFrame:
+    def prediction_table(self, rows: Tensor, ids: list[str], smiles: list[str], names: list[str]) -> pd.DataFrame:
         """`probability` is that of the class explained; `names` are the classes'."""
         probabilities, words = self.probabilities, np.array(names)
         columns = {
@@ -117,12 +110,8 @@ def explain_all(explainer: Explainer, target: Target, graphs: Graphs, classes: T
     return torch.cat([explainer.explain(target, *batch) for batch in batches])
 
 
-def _table(
-    places: dict[str, Tensor], scores: Tensor, truth: Tensor | None, spread: Spread | None
-) -> pd.DataFrame:
-    table = pd.DataFrame(
-        {name: values.cpu().numpy() for name, values in (places | {"score": scores}).items()}
-    )
+def _table(places: dict[str, Tensor], scores: Tensor, truth: Tensor | None, spread: Spread | None) -> pd.DataFrame:
+    table = pd.DataFrame({name: values.cpu().numpy() for name, values in (places | {"score": scores}).items()})
     marks = np.full(len(table), UNKNOWN, np.int8) if truth is None else truth.cpu().numpy()
     table["truth"] = pd.arrays.IntegerArray(marks, marks == UNKNOWN)
     for part in (*PARTS, "present") if spread else ():

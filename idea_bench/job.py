@@ -46,10 +46,7 @@ class Job:
 
     @classmethod
     def of(
-        cls,
-        settings: dict[str, Any],
-        model: torch.nn.Module | None = None,
-        graphs: Sequence[Any] | None = None,
+        cls, settings: dict[str, Any], model: torch.nn.Module | None = None, graphs: Sequence[Any] | None = None
     ) -> "Job":
         """`model` and `graphs` stand in for a user's class and file."""
         with refusing():
@@ -73,17 +70,10 @@ class Job:
     def portable_settings(self) -> dict[str, Any]:
         """The settings with the user's files named by absolute paths, so that they work from any folder."""
         settings = deepcopy(self.settings)
-        for group, key in (
-            ("dataset", "path"),
-            ("target", "weights"),
-            ("target", "model"),
-            ("target", "featuriser"),
-        ):
+        for group, key in (("dataset", "path"), ("target", "weights"), ("target", "model"), ("target", "featuriser")):
             if value := settings[group].get(key):
                 settings[group][key] = (
-                    absolute_name(value)
-                    if key in ("model", "featuriser")
-                    else str(Path(value).expanduser().resolve())
+                    absolute_name(value) if key in ("model", "featuriser") else str(Path(value).expanduser().resolve())
                 )
         return settings
 
@@ -108,8 +98,8 @@ def make_explainer(config: Config) -> Explainer:
     if config.objective["_target_"] is not None:
         if not kind.takes_objective:
             raise UserError(
-                f"explainer={config.explainer['name']} takes only objective=label. objective={config.objective['name']} "
-                "needs a backbone: pgexplainer, refine, vinfor or proxyexplainer."
+                f"explainer={config.explainer['name']} takes only objective=label. "
+                f"objective={config.objective['name']} needs a backbone: pgexplainer, refine, vinfor or proxyexplainer."
             )
         takes_stage1 = _takes(_locate(Objective, "objective", config.objective), "stage1")
         extra["objective"] = _make(
@@ -134,9 +124,7 @@ def _locate(base: type[T], group: str, settings: dict[str, Any]) -> type[T]:
     try:
         kind = getattr(import_module(module), name)
     except (ImportError, AttributeError, ValueError) as error:
-        raise UserError(
-            f"{group}._target_={settings.get('_target_')} cannot be imported: {error}."
-        ) from error
+        raise UserError(f"{group}._target_={settings.get('_target_')} cannot be imported: {error}.") from error
     if not (isinstance(kind, type) and issubclass(kind, base)):
         raise UserError(f"{group}._target_ must be a subclass of {base.__module__}.{base.__name__}.")
     return kind
@@ -154,8 +142,5 @@ def _make(base: type[T], group: str, settings: dict[str, Any]) -> T:
 def _takes(kind: type, argument: str) -> bool:
     """Whether the constructor takes `argument`, itself or by passing its keywords up."""
     parameters = inspect.signature(kind).parameters
-    passes_up = any(p.kind is p.VAR_KEYWORD for p in parameters.values()) and kind.__base__ not in (
-        object,
-        None,
-    )
+    passes_up = any(p.kind is p.VAR_KEYWORD for p in parameters.values()) and kind.__base__ not in (object, None)
     return argument in parameters or (passes_up and _takes(kind.__mro__[1], argument))

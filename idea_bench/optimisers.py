@@ -51,7 +51,7 @@ class Muon(Adam):
         self.shape = (len(matrices), *map(max, zip(*(matrix.shape for matrix in matrices), strict=True)))
         stack = torch.full(self.shape, -1, device=self.flat.device)
         for layer, matrix in zip(stack, matrices, strict=True):
-            places = matrix.storage_offset() + torch.arange(matrix.numel())
+            places = torch.arange(matrix.numel()) + int(matrix.storage_offset())
             layer[: matrix.shape[0], : matrix.shape[1]] = places.view(matrix.shape)
         self.cells = (stack.view(-1) >= 0).nonzero()[:, 0]
         self.places = stack.view(-1)[self.cells]

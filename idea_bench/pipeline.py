@@ -20,10 +20,12 @@ from idea_bench.explanations import Explanations
 from idea_bench.job import Job
 from idea_bench.reporting import cards, gallery, tables
 from idea_bench.reporting.page import write_report
+from idea_bench.reporting.tracking import log_to_wandb
 from idea_bench.stages import load_data, set_task, stage_one, threads, train_target
 from idea_bench.storage import runs
 from idea_bench.storage.files import FORMAT_VERSION, write_tensors
 from idea_bench.storage.folders import RUN_MARK, publishing, without_nan, write_json
+from idea_bench.training import recording_losses
 from idea_bench.uncertainty.detection import roc_curves
 
 LIBRARIES = ("idea-bench", "torch", "torch-geometric", "rdkit", "pot", "hydra-core", "numpy")
@@ -49,11 +51,15 @@ class Clock(dict[str, float]):
         self[stage] = round(time.perf_counter() - start, 3)
 
 
-def execute(job: Job) -> Result:
+def execute(job: Job, group: str | None = None) -> Result:
+    """`group` names the sweep that the job belongs to, for the tracker."""
     out = Path(job.config.out or dated_folder()).expanduser()
     with publishing(out, RUN_MARK, job.config.overwrite) as folder, threads(job.config.threads):
-        data, found, metrics = measure(job)
-        scores, predictions = write_run(folder, job, data, found, metrics)
+        with recording_losses() as curves:
+            data, found, metrics = measure(job)
+        scores, predictions, drawn = write_run(folder, job, data, found, metrics)
+    if job.config.tracker == "wandb":
+        log_to_wandb(job.settings, metrics, curves, drawn, group, out)
     return Result(metrics, scores, predictions, out)
 
 
@@ -88,6 +94,10 @@ def describe(job: Job, data: Dataset) -> dict[str, Any]:
         "masking": job.explainer.masking,
         "seed": job.config.seed,
         "part": job.config.evaluation.part,
+        "data_graphs": len(data.graphs),
+        "data_mean_nodes": len(data.graphs.x) / len(data.graphs),
+        "data_mean_directed_edges": len(data.graphs.senders) / len(data.graphs),
+        "data_features": data.graphs.x.shape[1],
         "n_rejected": len(data.notes.rejected),
         "device": str(job.device),
         "versions": {library: version(library) for library in LIBRARIES},
@@ -96,14 +106,12 @@ def describe(job: Job, data: Dataset) -> dict[str, Any]:
 
 def write_run(
     folder: Path, job: Job, data: Dataset, found: Explanations, metrics: dict[str, Any]
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Write every file of a run folder, and return the edges and the predictions."""
+) -> tuple[pd.DataFrame, pd.DataFrame, list[cards.Card]]:
+    """Write every file of a run folder, and return the edges, the predictions and the graphs chosen for drawing."""
     held_out = data.part(job.config.evaluation.part)
     notes, rows = held_out.notes, held_out.rows
     edges = found.edge_table(rows, held_out.truth)
-    predictions = found.prediction_table(
-        rows, notes.ids, list(map(smiles_of, notes.structures)), notes.classes
-    )
+    predictions = found.prediction_table(rows, notes.ids, list(map(smiles_of, notes.structures)), notes.classes)
     predictions.insert(3, "label", [notes.classes[label] for label in held_out.y.tolist()])
     tables.write_csv(folder / "edges.csv", edges)
     tables.write_csv(folder / "predictions.csv", predictions)
@@ -121,13 +129,11 @@ def write_run(
     task = {"classes": notes.classes, "explained_class": notes.explained_class}
     runs.write_explainer(folder, job.explainer.state_dict(), task)
 
-    prototypes = (
-        gallery.prototypes(job.tokenized.tokenizer, job.target, data.part("train")) if job.tokenized else []
-    )
+    prototypes = gallery.prototypes(job.tokenized.tokenizer, job.target, data.part("train")) if job.tokenized else []
     if prototypes:
         write_json(folder / "prototypes.json", {"format_version": FORMAT_VERSION, "prototypes": prototypes})
+    drawn = cards.choose([], predictions, edges, held_out.graphs, notes.structures, notes.node_names)
     if job.config.report:
-        drawn = cards.choose([], predictions, edges, held_out.graphs, notes.structures, notes.node_names)
         write_report(folder, notes.title, metrics, drawn, len(predictions), prototypes, notes.notices)
     write_json(folder / RUN_MARK, metrics)
-    return edges, predictions
+    return edges, predictions, drawn

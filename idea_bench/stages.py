@@ -71,14 +71,14 @@ def stage_one(explainer: Explainer, target: Target, graphs: Graphs) -> dict[str,
     def train() -> Stored:
         intact = Intact.of(target, graphs)
         objective.stage_one(target, explainer.teach(intact, intact.label))
-        return objective.tokenizer.state_dict(), objective.tokenizer.diagnose(
-            target, intact
-        ) if objective.pretrained else {}
+        diagnostics = objective.tokenizer.diagnose(target, intact) if objective.pretrained else {}
+        return objective.tokenizer.state_dict(), diagnostics
 
     with noise.seeded(explainer.task.seed, "tokenizer"), torch.enable_grad():
         objective.build(target)
         objective.to(graphs.device)
-        if not objective.pretrained or target.pretrained:  # a user's weights do not pin down her code
+        # A user's weights do not pin down her code.
+        if not (objective.pretrained and objective.stage1.cached) or target.pretrained:
             return train()[1]
         key = {
             "graphs": fingerprint(graphs.tensors()),

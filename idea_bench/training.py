@@ -1,7 +1,9 @@
-"""What every training loop shares: the schedule of batches, and the check for NaN."""
+"""What every training loop shares: the schedule of batches, the check for NaN, and the loss curves."""
 
 import math
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 import torch
@@ -12,6 +14,20 @@ from idea_bench.console import progress
 from idea_bench.errors import UserError
 from idea_bench.optimisers import Adam
 from idea_bench.validation import settings
+
+Curves = dict[str, list[float]]
+_CURVES: ContextVar[Curves | None] = ContextVar("curves", default=None)
+
+
+@contextmanager
+def recording_losses() -> Iterator[Curves]:
+    """Collects the loss at every step taken inside, under its schedule's name."""
+    curves: Curves = {}
+    token = _CURVES.set(curves)
+    try:
+        yield curves
+    finally:
+        _CURVES.reset(token)
 
 
 @dataclass(frozen=True)
@@ -36,9 +52,10 @@ class Step:
 
     def descend(self, loss: Tensor, optimiser: Adam, rate: float = 1.0) -> None:
         if not math.isfinite(loss.item()):
-            raise UserError(
-                f"{self.name}: the loss is {loss.item()} in epoch {self.epoch + 1}. Lower its lr."
-            )
+            raise UserError(f"{self.name}: the loss is {loss.item()} in epoch {self.epoch + 1}. Lower its lr.")
+        if (curves := _CURVES.get()) is not None:
+            # A step may descend twice, or be taken for every batch explained. Its last loss stands.
+            curves.setdefault(self.name, [])[self.number :] = [loss.item()]
         optimiser.descend(loss, rate)
 
 

@@ -9,9 +9,7 @@ from pydantic.dataclasses import dataclass
 
 from idea_bench.errors import UserError
 
-STRICT = ConfigDict(
-    extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, arbitrary_types_allowed=True
-)
+STRICT = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True, arbitrary_types_allowed=True)
 
 T = TypeVar("T")
 
@@ -33,9 +31,7 @@ def refusing(group: str = "") -> Iterator[None]:
     except ValidationError as error:
         first = error.errors()[0]
         # A location also names the branches of a union, which are not keys.
-        keys = [
-            key for key in map(str, first["loc"]) if key.isidentifier() and key not in ("bool", "int", "str")
-        ]
+        keys = [key for key in map(str, first["loc"]) if key.isidentifier() and key not in ("bool", "int", "str")]
         key = ".".join(filter(None, [group, *keys]))
         if first["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
             raise UserError(f"There is no setting {key}.") from error

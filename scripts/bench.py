@@ -35,12 +35,7 @@ from idea_bench.training import Schedule
 from idea_bench.uncertainty.decomposition import decompose
 
 STEPS, BATCH, WIDTH = 50, 64, 32
-SAME_SIZES = [
-    "dataset=benzene",
-    f"target.widths=[{WIDTH},{WIDTH},{WIDTH}]",
-    f"stage2.batch_size={BATCH}",
-    "~tuned",
-]
+SAME_SIZES = ["dataset=benzene", f"target.widths=[{WIDTH},{WIDTH},{WIDTH}]", f"stage2.batch_size={BATCH}", "~tuned"]
 Row = tuple[str, str, str, float, str]  # what, ours, reference, figure, goal
 
 # Runs a command, and prints its wall time and peak memory. A fresh, small parent keeps the peak the child's own.
@@ -58,17 +53,13 @@ def best_times(*sides: Callable[[], object], rounds: int = 5) -> list[float]:
         side()
         return time.perf_counter() - start
 
-    return [
-        min(times) for times in zip(*([once(side) for side in sides] for _ in range(rounds)), strict=True)
-    ]
+    return [min(times) for times in zip(*([once(side) for side in sides] for _ in range(rounds)), strict=True)]
 
 
 def command(*words: object, **environment: str) -> tuple[float, float]:
     """Seconds and gigabytes."""
     words = [sys.executable, "-c", MEASURE, sys.executable, *map(str, words)]
-    return json.loads(
-        subprocess.run(words, check=True, stdout=subprocess.PIPE, env=os.environ | environment).stdout
-    )
+    return json.loads(subprocess.run(words, check=True, stdout=subprocess.PIPE, env=os.environ | environment).stdout)
 
 
 def ready(*overrides: str) -> tuple[Job, Dataset]:
@@ -124,9 +115,7 @@ def steps() -> Iterator[Row]:
             lambda: [pyg.train_step(explainer, 0, batch) for batch in islice(loader, STEPS)],
         )
         yield faster(
-            f"PGExplainer's step with {objective}, against PyG's label step",
-            *(t / STEPS for t in times),
-            goal,
+            f"PGExplainer's step with {objective}, against PyG's label step", *(t / STEPS for t in times), goal
         )
 
 
@@ -153,9 +142,7 @@ def whole_command() -> Iterator[Row]:
         for kind in ("graphs", "target"):
             shutil.copytree(cache_folder() / kind, folder / "cache" / kind)
         stored = {part: plain(data.part(part)) for part in ("train", "test")}
-        torch.save(
-            stored | {"weights": pyg.GCN(job.target.n_features, 32).state_dict()}, folder / "stored.pt"
-        )
+        torch.save(stored | {"weights": pyg.GCN(job.target.n_features, 32).state_dict()}, folder / "stored.pt")
         words = (
             "-m",
             "idea_bench",
@@ -182,9 +169,7 @@ def uncertainty() -> Iterator[Row]:
             job.explainer.explain(job.target, batch, classes)
             node_map(job.target, batch, classes)
 
-    times = best_times(
-        lambda: decompose(job.explainer, job.target, batch, classes, job.config.uncertainty), singles
-    )
+    times = best_times(lambda: decompose(job.explainer, job.target, batch, classes, job.config.uncertainty), singles)
     yield faster("10 × 8 draws, against 80 single explanations", *times, 1)
     with tempfile.TemporaryDirectory() as name:
         few, many = (
@@ -212,15 +197,7 @@ def explain() -> Iterator[Row]:
             file = Path(name, f"{size}.csv")
             pd.DataFrame({"smiles": smiles[:size]}).to_csv(file, index_label="id")
             measured[size] = command(
-                "-m",
-                "idea_bench",
-                "explain",
-                f"{name}/run",
-                file,
-                "--out",
-                f"{name}/{size}",
-                "--device",
-                "cpu",
+                "-m", "idea_bench", "explain", f"{name}/run", file, "--out", f"{name}/{size}", "--device", "cpu"
             )
     (parsing,) = best_times(lambda: all(Chem.MolFromSmiles(text) for text in smiles), rounds=1)
     (small, small_memory), (large, large_memory) = measured.values()
@@ -250,9 +227,7 @@ if __name__ == "__main__":
     only = parser.parse_args().only
     torch.set_num_threads(1)
     rows = [(*row[:3], f"{row[3]:.2f}", row[4]) for name in only or BENCHMARKS for row in BENCHMARKS[name]()]
-    table = markdown(
-        pd.DataFrame(rows, columns=["benchmark", "ours", "reference", "figure", "goal"]), escape=False
-    )
+    table = markdown(pd.DataFrame(rows, columns=["benchmark", "ours", "reference", "figure", "goal"]), escape=False)
     print(table)
     if not only:
         (ROOT / "results" / "bench.md").write_text(

@@ -1,4 +1,4 @@
-"""What the scripts share: resumable records of runs, kept as CSV under results/."""
+"""What the scripts share: resumable records of runs, kept as JSON lines under results/."""
 
 import json
 from collections.abc import Callable, Sequence
@@ -11,6 +11,7 @@ from filelock import FileLock
 from idea_bench.compose import compose
 from idea_bench.job import Job
 from idea_bench.pipeline import measure
+from idea_bench.reporting.tables import markdown
 from idea_bench.stages import threads
 from idea_bench.storage.cache import cache_folder
 
@@ -52,12 +53,24 @@ def figures(overrides: Sequence[str], wanted: Sequence[str]) -> dict[str, Any]:
     with threads(job.config.threads):
         metrics = measure(job)[2]
     seconds = sum(metrics["seconds"][stage] for stage in ("stage1", "stage2", "explain"))
-    return {name: value for name, value in metrics.items() if name.startswith(tuple(wanted))} | {
-        "seconds": seconds
-    }
+    return {name: value for name, value in metrics.items() if name.startswith(tuple(wanted))} | {"seconds": seconds}
 
 
 def method_overrides(method: str) -> list[str]:
     """`refine+idea`, or `gradcam`, as settings."""
     explainer, _, objective = method.partition("+")
     return [f"explainer={explainer}", f"objective={objective or 'label'}"]
+
+
+def mean_and_spread(records: pd.DataFrame, rows: str | list[str], columns: str, figure: str) -> pd.DataFrame:
+    """Each cell is the mean ± standard deviation over seeds."""
+    cells = records.groupby([*([rows] if isinstance(rows, str) else rows), columns], sort=False)[figure]
+    text = cells.agg(lambda v: f"{v.mean():.3f} ± {v.std():.3f}" if v.count() > 1 else f"{v.mean():.3f}")
+    return text.replace("nan", "n/a").unstack(sort=False)
+
+
+def write_page(name: str, title: str, method: str, sections: dict[str, pd.DataFrame]) -> None:
+    """results/NAME.md. `method` says how the figures were got, and each section is a heading and its table."""
+    tables = (f"## {heading}\n\n{markdown(table.reset_index(), escape=False)}" for heading, table in sections.items())
+    text = "\n".join([f"# {title}\n", f"Written by `python scripts/{name}.py`. {method}\n", *tables])
+    (ROOT / "results" / f"{name}.md").write_text(text, encoding="utf-8")

@@ -21,9 +21,7 @@ class GCN(nn.Module):
         self.norms = nn.ModuleList(nn.BatchNorm1d(width) for _ in range(3))
         self.head = nn.Linear(width, 2)
 
-    def forward(
-        self, x: torch.Tensor, edge_index: torch.Tensor, batch: torch.Tensor | None = None
-    ) -> torch.Tensor:
+    def forward(self, x: torch.Tensor, edge_index: torch.Tensor, batch: torch.Tensor | None = None) -> torch.Tensor:
         for convolution, norm in zip(self.convolutions, self.norms, strict=True):
             x = norm(convolution(x, edge_index)).relu()
         return self.head(global_mean_pool(x, batch))
@@ -41,9 +39,7 @@ def pgexplainer(model: nn.Module) -> Explainer:
 
 
 def train_step(explainer: Explainer, epoch: int, batch: Data) -> None:
-    explainer.algorithm.train(
-        epoch, explainer.model, batch.x, batch.edge_index, target=batch.y, batch=batch.batch
-    )
+    explainer.algorithm.train(epoch, explainer.model, batch.x, batch.edge_index, target=batch.y, batch=batch.batch)
 
 
 if __name__ == "__main__":

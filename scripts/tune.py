@@ -41,6 +41,7 @@ OWN = grid(masking("message"), sparsity((0.005, 1.0), (0.0003, 0.3))) + grid(
 TRIALS = {
     "pgexplainer+idea": READING,
     "pgexplainer+label_matched": READING,
+    "pgexplainer+direct": READING,
     "pgexplainer+label": OWN,
     "gnnexplainer": grid(masking("message", "weight"), sparsity((0.005, 1.0), (0.005, 0.1), (0.05, 0.1)))
     + grid(masking("mean"), sparsity((0.005, 0.1), (0.05, 0.1))),
@@ -57,6 +58,9 @@ TRIALS = {
     "refine+idea": RAW,
     "vinfor+idea": RAW,
     "proxyexplainer+idea": READING,
+    # These two have nothing else to choose.
+    "saliency": masking("message", "mean", "weight"),
+    "integrated_gradients": masking("message", "mean", "weight"),
 }
 
 
@@ -71,9 +75,7 @@ def validation_auc(overrides: list[str]) -> dict[str, float]:
         set_task(job, data)
         stage_one(job.explainer, job.target, graphs)
         job.explainer.fit(job.target, graphs)
-        scores = explain_all(
-            job.explainer, job.target, part.graphs, job.explainer.classes(job.target, part.graphs)
-        )
+        scores = explain_all(job.explainer, job.target, part.graphs, job.explainer.classes(job.target, part.graphs))
     return {"roc_auc": agreement(part, scores)["roc_auc"]}
 
 
@@ -81,17 +83,13 @@ def tune(dataset: str, method: str) -> None:
     chosen, found = [f"dataset={dataset}", *method_overrides(method)], {}
     for trial in TRIALS[method]:
         key = {"dataset": dataset, "method": method, "trial": trial}
-        found[trial] = Records("tuning").ensure(
-            key, lambda trial=trial: validation_auc(chosen + trial.split())
-        )["roc_auc"]
+        found[trial] = Records("tuning").ensure(key, lambda trial=trial: validation_auc(chosen + trial.split()))[
+            "roc_auc"
+        ]
     best = OmegaConf.to_container(OmegaConf.from_dotlist(max(found, key=found.get).split()))
-    path = ROOT.joinpath("conf", "tuned", *(choice.partition("=")[2] for choice in chosen)).with_suffix(
-        ".yaml"
-    )
+    path = ROOT.joinpath("conf", "tuned", *(choice.partition("=")[2] for choice in chosen)).with_suffix(".yaml")
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(
-        f"# @package _global_\n# Chosen by scripts/tune.py.\n{yaml.safe_dump(best)}", encoding="utf-8"
-    )
+    path.write_text(f"# @package _global_\n# Chosen by scripts/tune.py.\n{yaml.safe_dump(best)}", encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -30,20 +30,13 @@ class BA2Motifs(Source):
         lists = [[*_tree(rng), (rng.randrange(BASE), BASE), *motif] for motif in motifs]
         edges = torch.tensor([edge for found in lists for edge in found])
         x = torch.full((GRAPHS * (BASE + 5), FEATURES), 0.1)
-        graphs = Graphs.build(
-            x, edges, torch.full((GRAPHS,), BASE + 5), torch.tensor([len(e) for e in lists])
-        )
+        graphs = Graphs.build(x, edges, torch.full((GRAPHS,), BASE + 5), torch.tensor([len(e) for e in lists]))
         classes = ["cycle", "house"]
         explained = labels.explained_class(self.explained_class, classes, positive_by_default=False)
         parts = splits.stratified(y, splits.shapes(graphs), seed=self.split_seed)
         truth = (edges[:, 0] >= BASE).to(torch.int8)
         return Dataset(
-            Notes("ba2motifs (house or 5-cycle)", classes, explained),
-            graphs,
-            y,
-            parts,
-            torch.arange(GRAPHS),
-            truth,
+            Notes("ba2motifs (house or 5-cycle)", classes, explained), graphs, y, parts, torch.arange(GRAPHS), truth
         )
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import torch
 from pydantic.dataclasses import dataclass
-from rdkit import Chem
+from rdkit import Chem, rdBase
 
 from idea_bench.data.dataset import UNKNOWN, Dataset
 from idea_bench.data.downloads import DOWNLOADS
@@ -43,9 +43,7 @@ class BBBP(PublicMolecules):
                 continue
             truth[edges] = pairs[u, v]
             node_truth[slice(*graphs.node_ptr[place : place + 2].tolist())] = atoms[order] > 0
-        warnings = [f"Human masks left out because they do not fit the molecule's bonds: {left_out}."] * bool(
-            left_out
-        )
+        warnings = [f"Human masks left out because they do not fit the molecule's bonds: {left_out}."] * bool(left_out)
         notes = replace(data.notes, warnings=data.notes.warnings + warnings)
         return replace(data, notes=notes, truth=truth, node_truth=node_truth)
 
@@ -58,15 +56,14 @@ def _masks() -> Iterator[tuple[int, torch.Tensor, torch.Tensor]]:
             for line in csv.DictReader(file):
                 if line["status"] == "labeled":
                     record = json.loads(line["record"])
-                    atoms, pairs = (
-                        torch.tensor(record[key]) for key in ("node_importance", "edge_importance")
-                    )
+                    atoms, pairs = (torch.tensor(record[key]) for key in ("node_importance", "edge_importance"))
                     yield rows[int(line["img_idx"])], atoms, pairs
 
 
 def _canonical_places(smiles: str) -> torch.Tensor:
     """Where each atom stands once the molecule is parsed again from its canonical SMILES, as in the masks."""
-    mol = parse(smiles)
+    with rdBase.BlockLogs():
+        mol = parse(smiles)
     Chem.MolToSmiles(mol)
     written = mol.GetPropsAsDict(includePrivate=True, includeComputed=True)["_smilesAtomOutputOrder"]
     return torch.tensor(list(written)).argsort()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -76,14 +76,10 @@ class Dataset:
     def select(self, index: Tensor) -> Dataset:
         graphs, nodes, edges = self.graphs.take(index)
         places = index.tolist()
-        texts = {
-            key: [text[i] for i in places]
-            for key in ("structures", "ids")
-            if (text := getattr(self.notes, key))
-        }
+        structures, ids = (texts and [texts[i] for i in places] for texts in (self.notes.structures, self.notes.ids))
         rows = {"truth": edges, "first_match": edges, "node_truth": nodes}
         tensors = {name: value[rows.get(name, index)] for name, value in self._tensors().items()}
-        return Dataset(Notes(**vars(self.notes) | texts), graphs, **tensors)
+        return Dataset(replace(self.notes, structures=structures, ids=ids), graphs, **tensors)
 
     def to(self, device: torch.device) -> Dataset:
         tensors = {name: value.to(device) for name, value in self._tensors().items()}
@@ -95,12 +91,8 @@ class Dataset:
 
     @classmethod
     def unpack(cls, tensors: dict[str, Tensor], notes: dict[str, Any]) -> Dataset:
-        graphs = Graphs(
-            **{name.removeprefix("graphs."): value for name, value in tensors.items() if "." in name}
-        )
-        return cls(
-            Notes(**notes), graphs, **{name: value for name, value in tensors.items() if "." not in name}
-        )
+        graphs = Graphs(**{name.removeprefix("graphs."): value for name, value in tensors.items() if "." in name})
+        return cls(Notes(**notes), graphs, **{name: value for name, value in tensors.items() if "." not in name})
 
     def _tensors(self) -> dict[str, Tensor]:
         return {f.name: value for f in fields(self) if isinstance(value := getattr(self, f.name), Tensor)}

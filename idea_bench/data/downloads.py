@@ -34,9 +34,7 @@ class Download:
         """The file, downloaded if need be, and always checked."""
         path = self.find() or self._download()
         if sha256(path) != self.sha256:
-            raise UserError(
-                f"{path} is not the published file: its SHA-256 differs. Replace it with {self.url}."
-            )
+            raise UserError(f"{path} is not the published file: its SHA-256 differs. Replace it with {self.url}.")
         return path
 
     def _download(self) -> Path:
@@ -85,28 +83,16 @@ DOWNLOADS = {
             f"{ATTRIBUTION}/logic8/logic8_smiles.csv",
             "7c4d1863a2f6a026ef3dafc4c7f54519cdd75aa15ea1f298b08e64fa3b75d11d",
         ),
-        Download(
-            f"{PGEXPLAINER}/Mutagenicity.zip",
-            "20c0134bad28fa23a1dd928c6cf5afa6b6f1db10758d8622cfac7245207a95ca",
-        ),
+        Download(f"{PGEXPLAINER}/Mutagenicity.zip", "20c0134bad28fa23a1dd928c6cf5afa6b6f1db10758d8622cfac7245207a95ca"),
         Download(f"{GNES}/data/BBBP.csv", "6aecd84110e8c0549bc4e2e486c52267d4e775178fca8999f5465029e31e75bb"),
+        Download(f"{ATTENTIVE_FP}/bace.csv", "f3fb9ce90bada3e2bd6148b0df13f8f8145a357bf87df0dd5b391ede974fc737"),
+        Download(f"{ATTENTIVE_FP}/tox21.csv", "7d7e7facd853a63e79ddce4e9c3fcb7a0d83a1c300b603031c0f2c64fbe77761"),
         Download(
-            f"{ATTENTIVE_FP}/bace.csv", "f3fb9ce90bada3e2bd6148b0df13f8f8145a357bf87df0dd5b391ede974fc737"
+            f"{GNES}/human_mask/BBBP_train.csv", "f0cc9c0220ee14a7d0196e3ff30a7ca7c5974504d976c2301028637576699db6"
         ),
+        Download(f"{GNES}/human_mask/BBBP_val.csv", "a456b08d8e93140db5af1d67fd1de41dd37c803bf45d2f44aca7786833b21272"),
         Download(
-            f"{ATTENTIVE_FP}/tox21.csv", "7d7e7facd853a63e79ddce4e9c3fcb7a0d83a1c300b603031c0f2c64fbe77761"
-        ),
-        Download(
-            f"{GNES}/human_mask/BBBP_train.csv",
-            "f0cc9c0220ee14a7d0196e3ff30a7ca7c5974504d976c2301028637576699db6",
-        ),
-        Download(
-            f"{GNES}/human_mask/BBBP_val.csv",
-            "a456b08d8e93140db5af1d67fd1de41dd37c803bf45d2f44aca7786833b21272",
-        ),
-        Download(
-            f"{GNES}/human_mask/BBBP_test.csv",
-            "9ecbb6b11993c3631a621c0075bf2d657449311a547e5ac0a7853756b487a3c9",
+            f"{GNES}/human_mask/BBBP_test.csv", "9ecbb6b11993c3631a621c0075bf2d657449311a547e5ac0a7853756b487a3c9"
         ),
     ]
 }

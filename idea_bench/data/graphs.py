@@ -42,10 +42,7 @@ class Graphs:
         edge_weight: Tensor | None = None,
     ) -> Graphs:
         """`edges` [E, 2] counts nodes from 0 within each graph; `n_nodes` and `n_edges` are [B]."""
-        node_ptr, node_graph, edge_graph = (
-            pointers(n_nodes),
-            *map(torch.repeat_interleave, (n_nodes, n_edges)),
-        )
+        node_ptr, node_graph, edge_graph = (pointers(n_nodes), *map(torch.repeat_interleave, (n_nodes, n_edges)))
         place = positions(node_ptr, node_graph)
         # A graph's key hashes its content in integers, so that it is exact and ignores the order of edges.
         content = segment_sum(noise.mix(noise.rows(x) + place), node_graph, len(n_nodes))
@@ -178,13 +175,7 @@ class Graphs:
         arcs = self.inbox.view(-1)[kept[self.inbox.view(-1) >> 1]]
         inbox = (2 * before[arcs >> 1] + (arcs & 1)).view(-1, 2)
         return Graphs(
-            self.x,
-            self.edges[rows],
-            self.node_ptr,
-            before[self.edge_ptr],
-            self.keys,
-            inbox,
-            *self._edge_data(rows),
+            self.x, self.edges[rows], self.node_ptr, before[self.edge_ptr], self.keys, inbox, *self._edge_data(rows)
         )
 
     def without_isolated(self) -> Graphs:
@@ -192,11 +183,7 @@ class Graphs:
         kept = (self.degree > 0) | (self.n_edges == 0)[self.node_graph]
         before = pointers(kept.long())
         return replace(
-            self,
-            x=self.x[kept],
-            keys=self.keys[kept],
-            edges=before[self.edges],
-            node_ptr=before[self.node_ptr],
+            self, x=self.x[kept], keys=self.keys[kept], edges=before[self.edges], node_ptr=before[self.node_ptr]
         )
 
     def tensors(self) -> dict[str, Tensor]:

@@ -22,9 +22,7 @@ def is_missing(cell: str) -> bool:
 def encode(cells: Sequence[str], source: str) -> tuple[Tensor, list[str]]:
     """Class numbers [B] and the classes' names, in order. `source` names the labels in messages."""
     if len(cells) < MIN_ROWS:
-        raise UserError(
-            f"Too few rows: {len(cells)} are usable with {source}, and training needs {MIN_ROWS}."
-        )
+        raise UserError(f"Too few rows: {len(cells)} are usable with {source}, and training needs {MIN_ROWS}.")
     values = [_value(cell) for cell in cells]
     counts = Counter(values)
     numbers = sorted(value for value in counts if isinstance(value, float))
@@ -36,20 +34,17 @@ def encode(cells: Sequence[str], source: str) -> tuple[Tensor, list[str]]:
             "Only classifiers are explained, not regression: make classes with a threshold first."
         )
     if numbers and words:
-        raise UserError(
-            f"{source} mixes numbers with words such as '{words[0]}'. Correct or empty those cells."
-        )
+        raise UserError(f"{source} mixes numbers with words such as '{words[0]}'. Correct or empty those cells.")
     if len(words) > MAX_CLASSES:
         raise UserError(f"{source} has {len(words)} different values; the limit is {MAX_CLASSES} classes.")
-    places = {value: place for place, value in enumerate([*numbers, *words])}
+    ordered: list[float | str] = [*numbers, *words]
+    places = {value: place for place, value in enumerate(ordered)}
     classes = [_name(value) for value in places]
     if len(classes) == 1:
         raise UserError(f"{source} gives only one class, '{classes[0]}'; a classifier needs two.")
     rare, count = counts.most_common()[-1]
     if count < MIN_CLASS_ROWS:
-        raise UserError(
-            f"Too few rows of class '{_name(rare)}' under {source}: {count}, of {MIN_CLASS_ROWS} needed."
-        )
+        raise UserError(f"Too few rows of class '{_name(rare)}' under {source}: {count}, of {MIN_CLASS_ROWS} needed.")
     return torch.tensor([places[value] for value in values]), classes
 
 
@@ -58,9 +53,7 @@ def explained_class(named: ClassName, classes: list[str], positive_by_default: b
     options = f"one of {', '.join(classes)}, or predicted"
     if named is None and positive_by_default and len(classes) == 2:
         if isinstance(_value(classes[1]), str):
-            raise UserError(
-                f"The labels are words, so name the class to explain: dataset.explained_class={options}."
-            )
+            raise UserError(f"The labels are words, so name the class to explain: dataset.explained_class={options}.")
         return 1
     if named is None or named == "predicted":
         return None

@@ -40,9 +40,7 @@ def parse(text: str) -> Chem.Mol:
     if mol is None:
         raw = read(text, sanitize=False)
         problems = Chem.DetectChemistryProblems(raw) if raw else []
-        raise ValueError(
-            problems[0].Message() if problems else f"not a valid {'mol block' if is_block else 'SMILES'}"
-        )
+        raise ValueError(problems[0].Message() if problems else f"not a valid {'mol block' if is_block else 'SMILES'}")
     if not mol.GetNumAtoms():
         raise ValueError("no atoms")
     return mol

@@ -15,11 +15,7 @@ from idea_bench.errors import UserError
 
 
 def from_arcs(
-    x: Tensor,
-    edge_index: Tensor,
-    n_nodes: Tensor,
-    edge_attr: Tensor | None = None,
-    edge_weight: Tensor | None = None,
+    x: Tensor, edge_index: Tensor, n_nodes: Tensor, edge_attr: Tensor | None = None, edge_weight: Tensor | None = None
 ) -> tuple[Graphs, Tensor]:
     """A PyG batch as graphs, and the edge [A] that each column of `edge_index` became.
 
@@ -27,9 +23,7 @@ def from_arcs(
     """
     n = len(x)
     source, target = edge_index.long()
-    cells, edge_of_arc = (torch.minimum(source, target) * n + torch.maximum(source, target)).unique(
-        return_inverse=True
-    )
+    cells, edge_of_arc = (torch.minimum(source, target) * n + torch.maximum(source, target)).unique(return_inverse=True)
     edges = torch.stack([cells // n, cells % n], 1)
     columns = torch.full_like(edges, -1)
     columns[edge_of_arc, (source > target).long()] = torch.arange(len(source), device=x.device)
@@ -52,13 +46,9 @@ def from_pyg(items: Sequence[Any]) -> tuple[Graphs, Tensor]:
     if not items or any(
         getattr(item, "x", None) is None or not len(item.x) or item.edge_index is None for item in items
     ):
-        raise UserError(
-            "Give a list of PyG Data, each with node features `x`, one node at least, and `edge_index`."
-        )
+        raise UserError("Give a list of PyG Data, each with node features `x`, one node at least, and `edge_index`.")
     names = [name for name in ("edge_attr", "edge_weight") if getattr(items[0], name) is not None]
-    batch = Batch.from_data_list(
-        [Data(item.x, item.edge_index, **{n: item[n] for n in names}) for item in items]
-    )
+    batch = Batch.from_data_list([Data(item.x, item.edge_index, **{n: item[n] for n in names}) for item in items])
     return from_arcs(
         batch.x.view(len(batch.x), -1), batch.edge_index, batch.ptr.diff(), batch.edge_attr, batch.edge_weight
     )

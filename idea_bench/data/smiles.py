@@ -42,14 +42,10 @@ class MoleculeFile(Source):
 
     def __post_init__(self) -> None:
         if (self.label is None) == (self.rule is None):
-            raise UserError(
-                f"dataset={self.name} needs either dataset.label=COLUMN or dataset.rule, and not both."
-            )
+            raise UserError(f"dataset={self.name} needs either dataset.label=COLUMN or dataset.rule, and not both.")
         if abs(sum(self.shares) - 1) > 1e-6:
             raise UserError("dataset.shares must add up to 1.")
-        self._rule = (
-            None if self.rule is None else Rule([self.rule] if isinstance(self.rule, str) else self.rule)
-        )
+        self._rule = None if self.rule is None else Rule([self.rule] if isinstance(self.rule, str) else self.rule)
 
     def file(self) -> Path:
         if self.path is None:
@@ -141,9 +137,7 @@ def _conflicts(rows: list[Row], groups: list[str], y: list[int]) -> list[str]:
     for row, group, label in zip(rows, groups, y, strict=True):
         if len(classes[group]) > 1:
             copies[Chem.MolToSmiles(parse(row.structure))].append((row.number, label))
-    found = [
-        "/".join(str(row) for row, _ in same) for same in copies.values() if len({y for _, y in same}) > 1
-    ]
+    found = ["/".join(str(row) for row, _ in same) for same in copies.values() if len({y for _, y in same}) > 1]
     if not found:
         return []
     return [

@@ -16,9 +16,7 @@ Shares = tuple[float, float, float]
 DEFAULT_SHARES = (0.7, 0.1, 0.2)
 
 
-def stratified(
-    y: Tensor, groups: Sequence[Hashable], shares: Shares = DEFAULT_SHARES, seed: int = 0
-) -> Tensor:
+def stratified(y: Tensor, groups: Sequence[Hashable], shares: Shares = DEFAULT_SHARES, seed: int = 0) -> Tensor:
     """[B] each row's part. Each class is dealt out alone; a group counts under its first row's class."""
     members, labels = _members(groups), y.tolist()
     order = torch.randperm(len(members), generator=noise.generator(seed, "split")).tolist()
@@ -37,9 +35,7 @@ def by_scaffold(y: Tensor, scaffolds: Sequence[Hashable], shares: Shares = DEFAU
     """MoleculeNet's split: common scaffolds fill the training part, so that the rare ones are tested."""
     parts, sizes = torch.zeros_like(y), [0, 0, 0]
     for rows in sorted(_members(scaffolds), key=lambda rows: (len(rows), rows[0]), reverse=True):
-        fits = (
-            part for part in (0, 1) if sum(sizes[: part + 1]) + len(rows) <= sum(shares[: part + 1]) * len(y)
-        )
+        fits = (part for part in (0, 1) if sum(sizes[: part + 1]) + len(rows) <= sum(shares[: part + 1]) * len(y))
         parts[rows] = part = next(fits, 2)
         sizes[part] += len(rows)
     return _checked(parts, y)

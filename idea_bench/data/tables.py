@@ -15,12 +15,7 @@ from idea_bench.errors import UserError
 MAX_FILE_BYTES = 2**30
 HEADER_LINES = 50
 # Names of the SMILES column and of the id column, the surest first.
-SMILES_NAMES = (
-    "smiles",
-    "(canonical|isomeric)[ _-]?smiles",
-    r"(\S+ )?\S*smiles\S*( \S+)?",
-    "mol|molecule|structure",
-)
+SMILES_NAMES = ("smiles", "(canonical|isomeric)[ _-]?smiles", r"(\S+ )?\S*smiles\S*( \S+)?", "mol|molecule|structure")
 ID_NAMES = ("id", r"(mol|molecule|compound)[ _-]?id", r"(\S+[ _-])?name|title", r"\S+[ _-]id|cid|identifier")
 
 
@@ -44,19 +39,13 @@ def read_rows(
     check_size(path)
     names = (re.escape(_plain(smiles_column)),) if smiles_column else SMILES_NAMES
     try:
-        lines = (
-            row for row in ([cell.strip() for cell in raw] for raw in _cells(path, names, sheet)) if any(row)
-        )
+        lines = (row for row in ([cell.strip() for cell in raw] for raw in _cells(path, names, sheet)) if any(row))
         header = next(lines)
         structure = 0 if path.suffix.lower() in (".sdf", ".sd") else _smiles_column(header, names, path)
-        name = (
-            _column(header, id_column, path) if id_column else next(iter(_matches(header, ID_NAMES)[1]), None)
-        )
+        name = _column(header, id_column, path) if id_column else next(iter(_matches(header, ID_NAMES)[1]), None)
         places = (structure, name, _column(header, label, path) if label else None)
         for number, cells in enumerate(lines):
-            text, row_id, value = (
-                "" if place is None or place >= len(cells) else cells[place] for place in places
-            )
+            text, row_id, value = ("" if place is None or place >= len(cells) else cells[place] for place in places)
             problem = "more cells than the header has" if any(cells[len(header) :]) else ""
             yield Row(number, text, row_id, value, problem)
     except UnicodeDecodeError as error:
@@ -85,9 +74,7 @@ def _cells(path: Path, names: tuple[str, ...], sheet: str | None) -> Iterable[li
         case ".xlsx" | ".xlsm":
             return _workbook(path, names, sheet)
         case ".xls" | ".ods" | ".gz" | ".zip":
-            raise UserError(
-                f"{path.suffix} files are not read. Save {path.name} as CSV, TSV, .smi, SDF or xlsx."
-            )
+            raise UserError(f"{path.suffix} files are not read. Save {path.name} as CSV, TSV, .smi, SDF or xlsx.")
     return _text(path, names)
 
 
@@ -96,15 +83,11 @@ def _text(path: Path, names: tuple[str, ...]) -> Iterator[list[str]]:
     with path.open(encoding="utf-8-sig", newline="") as file:
         top = list(islice(file, HEADER_LINES))
         readings = {
-            separator: [
-                next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in top
-            ]
+            separator: [next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in top]
             for separator in ",;\t|" + " " * smi
         }
         # A .smi file needs no header, and a molecule's name in it must not pass for one.
-        found = {
-            s: at for s, lines in readings.items() if (at := _header(lines, names[:2] if smi else names))
-        }
+        found = {s: at for s, lines in readings.items() if (at := _header(lines, names[:2] if smi else names))}
         file.seek(0)
         if smi and not found:
             yield ["smiles", "name"]
@@ -121,9 +104,7 @@ def _text(path: Path, names: tuple[str, ...]) -> Iterator[list[str]]:
         for cells in reader:
             # A stray quote would silently swallow the rows after it.
             if any("\n" in c and c.strip().partition("\n")[2].count(separator) >= width - 1 for c in cells):
-                raise UserError(
-                    f'{path}: a quotation mark (") before line {start + reader.line_num} is never closed.'
-                )
+                raise UserError(f'{path}: a quotation mark (") before line {start + reader.line_num} is never closed.')
             yield cells
 
 
@@ -139,9 +120,7 @@ def _workbook(path: Path, names: tuple[str, ...], sheet: str | None) -> Iterator
     except KeyError as error:
         raise UserError(f"{path} is not an Excel workbook.") from error
     try:
-        titles = [
-            page.title for page in book.worksheets if sheet is None or _plain(page.title) == _plain(sheet)
-        ]
+        titles = [page.title for page in book.worksheets if sheet is None or _plain(page.title) == _plain(sheet)]
         if not titles:
             raise UserError(f"{path} has no sheet '{sheet}'. Its sheets: {', '.join(book.sheetnames)}.")
         found = {title: at for title in titles if (at := _header(islice(rows(title), HEADER_LINES), names))}
@@ -209,9 +188,7 @@ def _smiles_column(header: list[str], names: tuple[str, ...], path: Path) -> int
 def _column(header: list[str], name: str, path: Path) -> int:
     found = _matches(header, (re.escape(_plain(name)),))[1]
     if len(found) != 1:
-        raise UserError(
-            f"{path} has {len(found) or 'no'} columns named '{name}'. Its columns: {_listed(header)}."
-        )
+        raise UserError(f"{path} has {len(found) or 'no'} columns named '{name}'. Its columns: {_listed(header)}.")
     return found[0]
 
 

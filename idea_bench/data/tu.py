@@ -59,8 +59,7 @@ class TUFiles(Source):
         edges = torch.stack([cells // len(owner), cells % len(owner)], 1)
         edge_graph = owner[edges[:, 0]]
         columns = [
-            F.one_hot(kinds.unique(return_inverse=True)[1])
-            for kinds in tables.get("node_labels", torch.empty(0, 0)).T
+            F.one_hot(kinds.unique(return_inverse=True)[1]) for kinds in tables.get("node_labels", torch.empty(0, 0)).T
         ]
         columns += [tables["node_attributes"]] if "node_attributes" in tables else []
         x = torch.cat(columns, 1).float() if columns else torch.ones(len(owner), 1)
@@ -70,12 +69,8 @@ class TUFiles(Source):
         if "edge_gt" in tables:
             truth = torch.zeros(len(edges), dtype=torch.int8)
             truth[edge_of_arc[tables["edge_gt"][~loops, 0] > 0]] = 1
-        y, classes = labels.encode(
-            [str(v) for v in tables["graph_labels"][:, 0].tolist()], f"{name}_graph_labels.txt"
-        )
-        warnings = [f"Self-loops left out, since every layer adds its own: {int(loops.sum())}."] * bool(
-            loops.any()
-        )
+        y, classes = labels.encode([str(v) for v in tables["graph_labels"][:, 0].tolist()], f"{name}_graph_labels.txt")
+        warnings = [f"Self-loops left out, since every layer adds its own: {int(loops.sum())}."] * bool(loops.any())
         explained = labels.explained_class(self.explained_class, classes, positive_by_default=False)
         parts = splits.stratified(y, splits.shapes(graphs), seed=self.split_seed)
         return Dataset(
@@ -102,9 +97,7 @@ class Mutagenicity(TUFiles):
             labels.explained_class(self.explained_class, classes, positive_by_default=True),
             node_names=["C", "O", "Cl", "H", "N", "F", "Br", "S", "P", "I", "Na", "K", "Li", "Ca"],
         )
-        return replace(
-            data, notes=notes, y=mutagen, truth=data.truth * mutagen[data.graphs.edge_graph].to(torch.int8)
-        )
+        return replace(data, notes=notes, y=mutagen, truth=data.truth * mutagen[data.graphs.edge_graph].to(torch.int8))
 
 
 def _read(path: Path) -> tuple[str, dict[str, Tensor]]:
@@ -114,15 +107,11 @@ def _read(path: Path) -> tuple[str, dict[str, Tensor]]:
     elif zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
             files = {
-                Path(member).name: archive.read(member)
-                for member in archive.namelist()
-                if member.endswith(".txt")
+                Path(member).name: archive.read(member) for member in archive.namelist() if member.endswith(".txt")
             }
     else:
         raise UserError(f"{path} is neither a folder nor a zip.")
-    names = sorted(
-        file.removesuffix("_A.txt") for file in files if file.endswith("_A.txt") and file[0] != "."
-    )
+    names = sorted(file.removesuffix("_A.txt") for file in files if file.endswith("_A.txt") and file[0] != ".")
     if len(names) != 1:
         raise UserError(f"{path} must hold one NAME_A.txt, and holds {len(names)}.")
     tables = {}

@@ -46,9 +46,7 @@ class EdgeScorer(nn.Module):
         """[2E, hidden], before the activation."""
         sender, receiver = self.sender.weight / self.unit, self.receiver.weight / self.unit
         sent = F.linear(h, sender, self.sender.bias - (sender + receiver) @ self.centre)
-        return sent.index_select(0, graphs.senders).add_(
-            F.linear(h, receiver).index_select(0, graphs.receivers)
-        )
+        return sent.index_select(0, graphs.senders).add_(F.linear(h, receiver).index_select(0, graphs.receivers))
 
     def forward(self, h: Tensor, graphs: Graphs) -> Tensor:
         return self.output(self.hidden(h, graphs).relu_()).view(-1, 2).mean(1)
@@ -98,9 +96,7 @@ class Backbone(Masker):
     def learn(self, target: Target, graphs: Graphs) -> None:
         self.train_on(target, self.examples(target, graphs))
 
-    def examples(
-        self, target: Target, graphs: Graphs, every_class: bool = False, every_layer: bool = False
-    ) -> Intact:
+    def examples(self, target: Target, graphs: Graphs, every_class: bool = False, every_layer: bool = False) -> Intact:
         return super().examples(target, graphs, every_class or not self.objective.budgeted, every_layer)
 
     def train_on(self, target: Target, examples: Intact) -> None:
@@ -111,9 +107,7 @@ class Backbone(Masker):
                 nn.init.constant_(scorer.output.bias, math.log(self.stage2.keep / (1 - self.stage2.keep)))
         optimiser = Adam(self.trained(), self.stage2.lr)
         for step in self.stage2.run(self.name, len(examples), examples.graphs.device):
-            step.descend(
-                self.loss(target, examples[step.index], step) + self.objective.own_loss(target), optimiser
-            )
+            step.descend(self.loss(target, examples[step.index], step) + self.objective.own_loss(target), optimiser)
 
     def trained(self) -> Iterator[nn.Parameter]:
         """The parameters that `loss` trains."""

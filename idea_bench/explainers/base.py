@@ -83,9 +83,7 @@ class Explainer(nn.Module):
         if not len(batch.edges):
             return torch.zeros(0, device=batch.device)
         with torch.enable_grad():
-            scores = self.score(
-                target, batch, self.classes(target, batch) if classes is None else classes
-            ).detach()
+            scores = self.score(target, batch, self.classes(target, batch) if classes is None else classes).detach()
         if not scores.isfinite().all():
             raise UserError(f"{self.name} gave a score that is not finite.")
         return scores
@@ -100,16 +98,12 @@ class Explainer(nn.Module):
         """`intact` with the labels to learn from: `classes`, under the task's label noise."""
         return replace(intact, label=classes).with_label_noise(self.task.label_noise, self.task.seed)
 
-    def examples(
-        self, target: Target, graphs: Graphs, every_class: bool = False, every_layer: bool = False
-    ) -> Intact:
+    def examples(self, target: Target, graphs: Graphs, every_class: bool = False, every_layer: bool = False) -> Intact:
         """The graphs to train on: those with edges, and predicted as the class explained."""
         graphs = graphs[graphs.n_edges.nonzero()[:, 0]]
         predicted, wanted = target.logits(graphs).argmax(1), self.task.explained_class
         chosen = (
-            torch.arange(len(graphs), device=graphs.device)
-            if wanted is None
-            else (predicted == wanted).nonzero()[:, 0]
+            torch.arange(len(graphs), device=graphs.device) if wanted is None else (predicted == wanted).nonzero()[:, 0]
         )
         if len(chosen) < MIN_GRAPHS:
             raise UserError(

@@ -32,11 +32,7 @@ class Block(nn.Module):
 
     def __init__(self, width: int) -> None:
         super().__init__()
-        self.left, self.right, self.merge = (
-            Pairwise(width, width),
-            Pairwise(width, width),
-            Pairwise(2 * width, width),
-        )
+        self.left, self.right, self.merge = (Pairwise(width, width), Pairwise(width, width), Pairwise(2 * width, width))
         self.norm = nn.GroupNorm(width, width)  # one group a channel is instance normalisation
 
     def forward(self, u: Tensor) -> Tensor:
@@ -64,9 +60,7 @@ class Denoiser(nn.Module):
         """Adjacencies [b, n, n], features [b, n, F] and noise levels [b] → symmetric logits [b, n, n]."""
         diagonal = torch.diag_embed(self.level(level[:, None]).expand(-1, x.shape[1]))
         rows, columns = self.ends(x).mT.contiguous().chunk(2, 1)
-        u, skip = (
-            self.pair(torch.stack([noisy, diagonal], 1)) + rows[..., None] + columns[:, :, None]
-        ).chunk(2, 1)
+        u, skip = (self.pair(torch.stack([noisy, diagonal], 1)) + rows[..., None] + columns[:, :, None]).chunk(2, 1)
         outputs = [u := block(u) for block in self.blocks]
         logits = self.output(self.norm((skip + self.gather(torch.cat(outputs, 1))).relu_()))[:, 0]
         return (logits + logits.mT) / 2
@@ -115,14 +109,10 @@ class D4Explainer(Explainer):
         distribution, weights = levels.new_zeros(()), levels.new_zeros(len(full.edges))
         for dense in buckets(graphs, CELLS, padding=False):
             clean = dense.adjacency()
-            logits = self.denoise(
-                graphs, dense, levels, torch.rand(len(levels), *clean.shape, device=clean.device)
-            )
-            u, v = torch.triu_indices(*clean.shape[1:], offset=1, device=clean.device)
+            logits = self.denoise(graphs, dense, levels, torch.rand(len(levels), *clean.shape, device=clean.device))
+            u, v = torch.triu_indices(clean.shape[1], clean.shape[1], 1, device=clean.device)
             logits, clean = logits[..., u, v], clean[:, u, v].expand(len(levels), -1, -1)
-            error = F.binary_cross_entropy_with_logits(
-                logits, clean, 1 + (EDGE_WEIGHT - 1) * clean, reduction="none"
-            )
+            error = F.binary_cross_entropy_with_logits(logits, clean, 1 + (EDGE_WEIGHT - 1) * clean, reduction="none")
             distribution = distribution + ((1 - 2 * levels + 1 / len(levels)) * error.mean(2).sum(1)).mean()
             rows = full.edge_ptr[dense.index, None] + torch.arange(len(u), device=u.device)
             weights = weights.index_put((rows,), logits.mean(0).sigmoid())
@@ -135,9 +125,7 @@ class D4Explainer(Explainer):
         flips = (u < levels[:, None, None, None]).triu(1)
         noisy = (dense.adjacency().bool() ^ (flips | flips.mT)).float()
         x = graphs.x[dense.nodes].repeat(len(levels), 1, 1)
-        return self.denoiser(noisy.flatten(0, 1), x, levels.repeat_interleave(len(dense.index))).view_as(
-            noisy
-        )
+        return self.denoiser(noisy.flatten(0, 1), x, levels.repeat_interleave(len(dense.index))).view_as(noisy)
 
     @torch.no_grad()
     def score(self, target: Target, batch: Graphs, classes: Tensor) -> Tensor:
@@ -150,7 +138,7 @@ class D4Explainer(Explainer):
                 u = noise.uniform(pair_keys, noise.derive(self.task.seed, "d4explainer"))
                 at_once = max(1, CELLS // u[0].numel())
                 parts = zip(levels.split(at_once), u.split(at_once), strict=True)
-                scores[dense.edges] = -torch.cat([self.denoise(batch, dense, *part) for part in parts]).mean(
-                    0
-                )[dense.cells]
+                scores[dense.edges] = -torch.cat([self.denoise(batch, dense, *part) for part in parts]).mean(0)[
+                    dense.cells
+                ]
         return scores

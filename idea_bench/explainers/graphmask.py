@@ -88,9 +88,7 @@ class GraphMask(Explainer):
         for step in self.stage2.run(self.name, len(examples), graphs.device):
             if (unfrozen := len(self.gates) - 1 - int(step.done * len(self.gates))) < first:
                 first = unfrozen
-                optimiser = Adam(
-                    (p for gate in self.gates[first:] for p in gate.parameters()), self.stage2.lr
-                )
+                optimiser = Adam((p for gate in self.gates[first:] for p in gate.parameters()), self.stage2.lr)
             batch, logits = examples.graphs[step.index], []
             for depth, (gate, layer) in enumerate(zip(self.gates, target.read(batch).layers, strict=True)):
                 with torch.set_grad_enabled(depth >= first):
@@ -104,9 +102,7 @@ class GraphMask(Explainer):
 
     @torch.no_grad()
     def score(self, target: Target, batch: Graphs, classes: Tensor) -> Tensor:
-        logits = [
-            gate(layer, batch) for gate, layer in zip(self.gates, target.read(batch).layers, strict=True)
-        ]
+        logits = [gate(layer, batch) for gate, layer in zip(self.gates, target.read(batch).layers, strict=True)]
         return open_probability(torch.stack(logits)).mean(0).view(-1, 2).mean(1)
 
 

@@ -47,9 +47,7 @@ def mix_up(graphs: Graphs, mask: Tensor, cross_edges: float, dropout: float = 0.
     sizes, starts = both.n_nodes.view(-1, 2), both.node_ptr[:-1].view(-1, 2)
     pairs = sizes.prod(1).float()
     owner = torch.repeat_interleave(torch.binomial(pairs, (cross_edges / pairs).clamp(max=1)).long())
-    cross = (starts[owner] + (torch.rand(len(owner), 2, device=own.device) * sizes[owner]).long()).unique(
-        dim=0
-    )
+    cross = (starts[owner] + (torch.rand(len(owner), 2, device=own.device) * sizes[owner]).long()).unique(dim=0)
 
     edges = torch.cat([both.edges, cross])
     weights = torch.cat([weights, torch.rand(len(cross), device=own.device)])

@@ -50,9 +50,7 @@ class PGExplainer(Backbone):
         width = target.width + self.every_layer * sum(target.layer_widths)
         self.scorer = EdgeScorer(width, self.hidden)
 
-    def examples(
-        self, target: Target, graphs: Graphs, every_class: bool = False, every_layer: bool = False
-    ) -> Intact:
+    def examples(self, target: Target, graphs: Graphs, every_class: bool = False, every_layer: bool = False) -> Intact:
         examples = super().examples(target, graphs, every_class, self.every_layer)
         if self.every_layer:
             self.scorer.standardise(examples.states)

@@ -86,9 +86,7 @@ class ProxyExplainer(PGExplainer):
             f"{self.name}'s generator", len(examples), examples.graphs.device
         ):
             graphs = examples.graphs[step.index]
-            step.descend(
-                self.inner_loss(graphs, torch.rand(len(graphs.edges), device=graphs.device)), self.inner
-            )
+            step.descend(self.inner_loss(graphs, torch.rand(len(graphs.edges), device=graphs.device)), self.inner)
         super().train_on(target, examples)
 
     def inner_loss(self, graphs: Graphs, mask: Tensor) -> Tensor:
@@ -102,9 +100,7 @@ class ProxyExplainer(PGExplainer):
 
         decoded = explanation.sigmoid()
         faithful = balanced((decoded[real] - mask).square(), decoded.square())
-        return (
-            balanced(F.softplus(-proxy[real]), F.softplus(proxy)) + FAITHFUL * faithful + self.kl * kl.mean()
-        )
+        return balanced(F.softplus(-proxy[real]), F.softplus(proxy)) + FAITHFUL * faithful + self.kl * kl.mean()
 
     def loss(self, target: Target, intact: Intact, step: Step) -> Tensor:
         logits = self.logits(intact)

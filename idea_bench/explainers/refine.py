@@ -36,9 +36,7 @@ class Generator(nn.Module):
         arcs, h = scale[graphs.senders] * scale[graphs.receivers], self.embed(graphs.x.float()).relu_()
         for convolution, norm in zip(self.convolutions, self.norms, strict=True):
             # ARMA with one stack and one layer: ReLU(Â h W + h V + b), where Â has no self-loops.
-            h = norm(
-                convolution(torch.cat([propagate(graphs, h, arcs, torch.zeros_like(scale)), h], 1)).relu_()
-            )
+            h = norm(convolution(torch.cat([propagate(graphs, h, arcs, torch.zeros_like(scale)), h], 1)).relu_())
         return self.scorer.hidden(h, graphs).tanh_().unflatten(0, (-1, 2)).mean(1)
 
 
@@ -80,9 +78,7 @@ class ReFine(Backbone):
         examples = self.examples(target, graphs, every_class=True)
         members = [(examples.label == label).nonzero()[:, 0] for label in examples.label.unique()]
         size = max(map(len, members))
-        self.train_on(
-            target, examples[torch.cat([rows.repeat(size // len(rows) + 1)[:size] for rows in members])]
-        )
+        self.train_on(target, examples[torch.cat([rows.repeat(size // len(rows) + 1)[:size] for rows in members])])
 
     def last_layer(self, intact: Intact) -> tuple[Tensor, Tensor, Tensor]:
         """From each graph's own generator: the last layer's inputs [E, width], weights [B, width] and bias [B]."""

@@ -26,6 +26,7 @@ class Stage1(Schedule):
     lambda_s: NonNegativeFloat = 1.0
     lambda_q: NonNegativeFloat = 1.0
     label_noise: Annotated[float, Field(ge=0, le=1)] = 0.0
+    cached: bool = True
 
 
 def distances(h: Tensor, codebook: Tensor) -> Tensor:
@@ -70,9 +71,7 @@ class Tokenizer(nn.Module):
         """
         graphs = intact.graphs
         shallow, deep = self(intact.nodes)
-        log_shallow, log_deep = (
-            target.predict(target.pool(q, graphs)).log_softmax(1) for q in (shallow, deep)
-        )
+        log_shallow, log_deep = (target.predict(target.pool(q, graphs)).log_softmax(1) for q in (shallow, deep))
         to_uniform = (log_shallow.exp() * log_shallow).sum(1) + math.log(log_shallow.shape[1])
         disentangle = to_uniform + F.nll_loss(log_deep, intact.label, reduction="none")
 
@@ -81,9 +80,7 @@ class Tokenizer(nn.Module):
         for dense in buckets(graphs):
             rows = F.embedding(dense.nodes, q)
             error = (dense.adjacency() - torch.sigmoid(rows @ rows.mT)).square() * dense.pairs
-            structure = structure.index_add(
-                0, dense.index, error.sum((1, 2)) / graphs.n_nodes[dense.index] ** 2
-            )
+            structure = structure.index_add(0, dense.index, error.sum((1, 2)) / graphs.n_nodes[dense.index] ** 2)
         return disentangle, structure, graphs.mean_nodes((intact.nodes - q).square().mean(1))
 
     def loss(self, target: Target, intact: Intact, settings: Stage1) -> Tensor:
@@ -105,9 +102,7 @@ class Tokenizer(nn.Module):
         """Move unused codewords onto nodes, drawn by their distance from the live ones, as in k-means++."""
         h = nodes[torch.randint(len(nodes), (4096,), device=nodes.device)]
         for codebook in (self.shallow, self.deep):
-            alive = torch.bincount(nearest(h, codebook), minlength=len(codebook)) > (
-                len(h) if everything else 0
-            )
+            alive = torch.bincount(nearest(h, codebook), minlength=len(codebook)) > (len(h) if everything else 0)
             gap = distances(h, codebook[alive] if alive.any() else h.mean(0, keepdim=True)).amin(1)
             for dead in (~alive).nonzero()[:, 0]:
                 codebook[dead] = h[torch.multinomial(gap.clamp(min=1e-12), 1)[0]]

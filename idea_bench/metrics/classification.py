@@ -13,14 +13,10 @@ def classification(probabilities: Tensor, y: Tensor, positive: int | None = None
     """
     predicted, present = probabilities.argmax(1), y.unique().tolist()
     classes = present if positive is None else [positive]
-    f1 = [
-        2 * ((predicted == c) & (y == c)).sum() / ((predicted == c).sum() + (y == c).sum()) for c in classes
-    ]
+    f1 = [2 * ((predicted == c) & (y == c)).sum() / ((predicted == c).sum() + (y == c).sum()) for c in classes]
     return {
         "accuracy": (predicted == y).double().mean().item(),
-        "balanced_accuracy": torch.stack([(predicted[y == c] == c).double().mean() for c in present])
-        .mean()
-        .item(),
+        "balanced_accuracy": torch.stack([(predicted[y == c] == c).double().mean() for c in present]).mean().item(),
         "f1": torch.stack(f1).mean().item(),
         "auc": sum(roc_auc(probabilities[:, c], y == c) for c in classes) / len(classes),
     }

@@ -48,9 +48,7 @@ def agreement(data: Dataset, scores: Tensor) -> dict[str, float]:
         figures["roc_auc_pooled"] = roc_auc(scores[scored[owner]], data.truth[scored[owner]] == 1)
         figures["precision"] = precision_by_graph(scores, data.truth == 1, owner, size)[scored].mean().item()
     if data.first_match is not None:
-        figures["roc_auc_first_match"] = (
-            roc_auc_by_graph(scores, data.first_match == 1, owner, size).nanmean().item()
-        )
+        figures["roc_auc_first_match"] = roc_auc_by_graph(scores, data.first_match == 1, owner, size).nanmean().item()
     return figures
 
 

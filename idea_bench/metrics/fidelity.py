@@ -15,9 +15,7 @@ def fidelity(target: Target, graphs: Graphs, chosen: Tensor, predicted: Tensor) 
 
     These are Fidelity₊, where higher is better, and Fidelity₋, where lower is (IDEA, Eq. 29 and 30).
     """
-    plus, minus = (
-        target.logits(graphs.keep_edges(kept)).argmax(1) != predicted for kept in (~chosen, chosen)
-    )
+    plus, minus = (target.logits(graphs.keep_edges(kept)).argmax(1) != predicted for kept in (~chosen, chosen))
     return plus.double().mean().item(), minus.double().mean().item()
 
 
@@ -26,9 +24,7 @@ def harmonic_mean(plus: float, minus: float) -> float:
     return 2 * plus * (1 - minus) / (plus + 1 - minus) if plus and minus < 1 else 0.0
 
 
-def robust_fidelity(
-    target: Target, graphs: Graphs, chosen: Tensor, samples: int, seed: int
-) -> tuple[float, float]:
+def robust_fidelity(target: Target, graphs: Graphs, chosen: Tensor, samples: int, seed: int) -> tuple[float, float]:
     """The mean fall in the predicted class's probability under small deletions (Zheng et al., 2024).
 
     Fid₊ deletes each chosen edge with probability 0.1, and Fid₋ keeps each other edge with probability 0.9,

@@ -90,9 +90,7 @@ class Mix(Idea):
     def forward(self, edited: Reading, intact: Intact) -> Tensor:
         terms = torch.stack([super().forward(edited, intact), self.label(edited, intact)])
         if not self.scales.any():
-            gradients = [
-                torch.autograd.grad(term.sum(), edited.nodes, retain_graph=True)[0] for term in terms
-            ]
+            gradients = [torch.autograd.grad(term.sum(), edited.nodes, retain_graph=True)[0] for term in terms]
             self.scales = 1 / torch.stack([gradient.abs().sum() for gradient in gradients]).clamp(min=TINY)
         return self.alpha * self.scales[0] * terms[0] + (1 - self.alpha) * self.scales[1] * terms[1]
 

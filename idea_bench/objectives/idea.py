@@ -27,9 +27,7 @@ class Tokenized(Objective):
 
     def build(self, target: Target) -> None:
         if not hasattr(self, "tokenizer"):
-            self.tokenizer = Tokenizer(
-                target.width, target.n_features, self.stage1.codebook_size
-            ).requires_grad_(False)
+            self.tokenizer = Tokenizer(target.width, target.n_features, self.stage1.codebook_size).requires_grad_(False)
 
     def stage_one(self, target: Target, everything: Intact) -> None:
         """`everything` holds the training graphs of every class."""
@@ -64,9 +62,7 @@ class Idea(Tokenized):
         self.register_buffer("unit", torch.ones(()))
 
     def prepare(self, target: Target, examples: Intact) -> None:
-        self.unit = spread(
-            examples.pooled - shallow_part(self.tokenizer, examples.pooled), self.tokenizer.deep
-        )
+        self.unit = spread(examples.pooled - shallow_part(self.tokenizer, examples.pooled), self.tokenizer.deep)
 
     def forward(self, edited: Reading, intact: Intact) -> Tensor:
         both = torch.cat(self.purified(edited, intact))

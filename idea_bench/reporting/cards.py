@@ -34,10 +34,7 @@ class Card:
                 spread = self.edges[column].fillna(0).to_numpy() ** power
                 largest = spread.max(initial=0)
                 panels.append(
-                    (
-                        f"{caption} (largest SD {largest:.2g})",
-                        self.drawing.svg(spread / (largest or 1), DOUBT),
-                    )
+                    (f"{caption} (largest SD {largest:.2g})", self.drawing.svg(spread / (largest or 1), DOUBT))
                 )
         return panels
 
@@ -64,9 +61,7 @@ def choose(
             own[["source", "target"]].to_numpy().tolist(),
             graphs.x[graphs.node_ptr[place] : graphs.node_ptr[place + 1]],
         )
-        drawing = (
-            Drawing(pairs, structures[place]) if structures else Drawing(pairs, names=node_names(x, names))
-        )
+        drawing = Drawing(pairs, structures[place]) if structures else Drawing(pairs, names=node_names(x, names))
         cards = [*cards, Card(predictions.iloc[place].to_dict(), own, drawing)]
     return sorted(cards, key=lambda card: not card.explained)[:MAX_CARDS]
 

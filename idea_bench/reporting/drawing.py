@@ -1,9 +1,10 @@
 """SVG pictures of a graph with coloured edges: by RDKit for a molecule, else in a plain layout."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from html import escape
+from typing import Any
 
 import numpy as np
 from rdkit import Chem, rdBase
@@ -28,20 +29,26 @@ class Drawing:
     structure: str = ""
     names: Sequence[str] = ()
 
-    def svg(self, strengths: Sequence[float], colour: Colour, size: tuple[int, int] = SIZE) -> str:
+    def svg(self, strengths: Iterable[float], colour: Colour, size: tuple[int, int] = SIZE) -> str:
         """Each edge is tinted from white, at strength 0, to `colour`, at 1."""
-        tints = [
-            tuple(1 - strength * (1 - channel) for channel in colour) for strength in map(float, strengths)
-        ]
+        tints = [tuple(1 - strength * (1 - channel) for channel in colour) for strength in map(float, strengths)]
         if not self.structure:
             return self._plain(tints, size)
         bonds = {
-            self._mol.GetBondBetweenAtoms(*edge).GetIdx(): tint
-            for edge, tint in zip(self.edges, tints, strict=True)
+            self._mol.GetBondBetweenAtoms(*edge).GetIdx(): tint for edge, tint in zip(self.edges, tints, strict=True)
         }
-        return _draw(
-            self._mol, size, highlightAtoms=[], highlightBonds=list(bonds), highlightBondColors=bonds
-        )
+        return _draw(self._mol, size, highlightAtoms=[], highlightBonds=list(bonds), highlightBondColors=bonds)
+
+    def sketch(self) -> dict[str, Any]:
+        """What a figure needs to draw it: the nodes' places and labels, and the edges with their bond orders."""
+        if not self.structure:
+            return {"points": self._layout.tolist(), "labels": self.names, "edges": [[*e, 1] for e in self.edges]}
+        mol = self._mol
+        return {
+            "points": (mol.GetConformer().GetPositions()[:, :2] / 1.5).tolist(),
+            "labels": [atom.GetSymbol() if atom.GetAtomicNum() != 6 else "" for atom in mol.GetAtoms()],
+            "edges": [[*edge, int(mol.GetBondBetweenAtoms(*edge).GetBondTypeAsDouble())] for edge in self.edges],
+        }
 
     @cached_property
     def _mol(self) -> Chem.Mol:
@@ -72,7 +79,9 @@ class Drawing:
             )
             shapes.append(f'<text x="{x:.1f}" y="{y + 3.5:.1f}">{escape(name)}</text>' if name else "")
         style = 'font-family="sans-serif" font-size="10" text-anchor="middle"'
-        return f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {size[0]} {size[1]}" {style}>{"".join(shapes)}</svg>'
+        return (
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {size[0]} {size[1]}" {style}>{"".join(shapes)}</svg>'
+        )
 
 
 def fragment_svg(smiles: str, size: tuple[int, int]) -> str:

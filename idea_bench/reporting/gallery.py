@@ -37,8 +37,7 @@ def prototypes(tokenizer: Tokenizer, target: Target, data: Dataset) -> list[dict
             "strength": float(first[code] - second[code]),
             "share": len(nodes) / len(codes),
             "examples": [
-                _surroundings(data, int(nodes[kind == k][0])) | {"share": int(counts[k]) / len(nodes)}
-                for k in common
+                _surroundings(data, int(nodes[kind == k][0])) | {"share": int(counts[k]) / len(nodes)} for k in common
             ],
         }
         entries.append(entry)
@@ -49,9 +48,7 @@ def _surroundings(data: Dataset, node: int) -> dict[str, Any]:
     """The bonds within two steps of a node, which comes first: as a SMILES, or as a small graph."""
     place = int(data.graphs.node_graph[node])
     start = int(data.graphs.node_ptr[place])
-    edges = (
-        data.graphs.edges[data.graphs.edge_ptr[place] : data.graphs.edge_ptr[place + 1]] - start
-    ).tolist()
+    edges = (data.graphs.edges[data.graphs.edge_ptr[place] : data.graphs.edge_ptr[place + 1]] - start).tolist()
     members, near = [node - start], []
     for _ in range(RADIUS):
         near = [(u, v) for u, v in edges if u in members or v in members]
@@ -63,7 +60,5 @@ def _surroundings(data: Dataset, node: int) -> dict[str, Any]:
         mol = parse(data.notes.structures[place])
     bonds = [mol.GetBondBetweenAtoms(u, v).GetIdx() for u, v in near]
     return {
-        "smiles": Chem.MolFragmentToSmiles(
-            mol, members, bonds or None, rootedAtAtom=members[0], isomericSmiles=False
-        )
+        "smiles": Chem.MolFragmentToSmiles(mol, members, bonds or None, rootedAtAtom=members[0], isomericSmiles=False)
     }

@@ -26,7 +26,7 @@ def write_report(
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).parent), autoescape=True, undefined=StrictUndefined
     )
-    environment.filters |= {"cell": cell, "picture": _picture, "fragment": _fragment}
+    environment.filters |= {"cell": cell, "picture": picture, "fragment": _fragment}
     page = environment.get_template("report.html.j2").render(
         title=title,
         metrics=metrics,
@@ -40,7 +40,7 @@ def write_report(
     (folder / "report.html").write_text(page, encoding="utf-8")
 
 
-def _picture(svg: str) -> str:
+def picture(svg: str) -> str:
     """Inside an <img>, an SVG cannot run a script, whatever labels a file gave its atoms."""
     return "data:image/svg+xml;base64," + b64encode(svg.encode()).decode()
 

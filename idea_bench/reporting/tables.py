@@ -25,13 +25,10 @@ def remarks(metrics: dict[str, Any]) -> list[str]:
     """What a reader needs in order to judge the table."""
     graphs = f"{metrics['n_graphs']} {metrics['part']} graphs"
     truth = f"ROC-AUC and precision cover the {metrics['n_scored']} with both true and false edges."
+    accuracy = f"accuracy {metrics['target_accuracy']:.3f}, balanced {metrics['target_balanced_accuracy']:.3f}"
     lines = [
-        f"Target: accuracy {metrics['target_accuracy']:.3f}, balanced {metrics['target_balanced_accuracy']:.3f}, on {graphs}. "
-        + (
-            truth
-            if metrics["n_scored"]
-            else "None has a true explanation, so ROC-AUC and precision are undefined."
-        ),
+        f"Target: {accuracy}, on {graphs}. "
+        + (truth if metrics["n_scored"] else "None has a true explanation, so ROC-AUC and precision are undefined."),
         f"Fidelity covers {metrics['n_fidelity']} graphs, with the top {metrics['fidelity_size']:.0%} of edges as the "
         "explanation. Higher is better, except for fidelity_minus.",
     ]
@@ -43,8 +40,8 @@ def remarks(metrics: dict[str, Any]) -> list[str]:
         lines.append(f"Stage 1, against the target's predictions: {'; '.join(books)}.")
     if metrics.get("sanity_rank_correlation") is not None:
         lines.append(
-            f"With random weights in the target, scores keep a rank correlation of {metrics['sanity_rank_correlation']:.2f} "
-            f"and {metrics['sanity_overlap']:.0%} of the top edges."
+            f"With random weights in the target, scores keep a rank correlation of "
+            f"{metrics['sanity_rank_correlation']:.2f} and {metrics['sanity_overlap']:.0%} of the top edges."
         )
     if (metrics["constant_share"] or 0) > 0.5:
         lines.append(
@@ -63,17 +60,14 @@ def remarks(metrics: dict[str, Any]) -> list[str]:
 
 def markdown(table: pd.DataFrame, notes: list[str] | None = None, escape: bool = True) -> str:
     """Aligned, so that it reads in a terminal too, where `escape` is not wanted."""
-    text = _escaped if escape else _printable
+    text = escaped if escape else _printable
     columns = [[text(str(name)), *(text(cell(value)) for value in table[name])] for name in table]
     widths = [max(3, *map(len, column)) for column in columns]
     rows = [
-        [value.ljust(width) for value, width in zip(row, widths, strict=True)]
-        for row in zip(*columns, strict=True)
+        [value.ljust(width) for value, width in zip(row, widths, strict=True)] for row in zip(*columns, strict=True)
     ]
     rows.insert(1, ["-" * width for width in widths])
-    return "".join(f"| {' | '.join(row)} |\n" for row in rows) + "".join(
-        f"\n{text(note)}\n" for note in notes or []
-    )
+    return "".join(f"| {' | '.join(row)} |\n" for row in rows) + "".join(f"\n{text(note)}\n" for note in notes or [])
 
 
 def cell(value: Any) -> str:
@@ -84,9 +78,7 @@ def cell(value: Any) -> str:
 
 def write_csv(path: Path, table: pd.DataFrame) -> None:
     """Appends, with a header if the file is new. Text that a spreadsheet would run gets a leading apostrophe."""
-    texts = {
-        name: table[name].map(_inert) for name in table if not pd.api.types.is_numeric_dtype(table[name])
-    }
+    texts = {str(name): table[name].map(_inert) for name in table if not pd.api.types.is_numeric_dtype(table[name])}
     table.assign(**texts).to_csv(path, mode="a", header=not path.exists(), index=False, lineterminator="\n")
 
 
@@ -101,17 +93,13 @@ def write_rejected(folder: Path, rejected: list[tuple[int, str, str]]) -> None:
 
 
 def _inert(value: Any) -> Any:
-    return (
-        f"'{value}"
-        if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
-        else value
-    )
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value) else value
 
 
 def _printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     """An underscore inside a word means nothing to Markdown, so names of metrics stay as they are."""
     return re.sub(r"[\\`*\[\]<>|&~$]|(?<!\w)_|_(?!\w)", r"\\\g<0>", _printable(text))

@@ -16,7 +16,7 @@ from idea_bench.errors import UserError
 from idea_bench.storage.files import Stored, read_tensors, write_tensors
 
 # Raise an entry when a change to the code changes what is built from the same settings.
-REVISIONS = {"graphs": 1, "target": 1, "tokenizer": 1}
+REVISIONS = {"graphs": 1, "target": 1, "tokenizer": 1, "settings": 1}
 
 
 def cache_folder() -> Path:

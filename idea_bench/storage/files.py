@@ -38,9 +38,7 @@ def read_tensors(path: Path) -> Stored:
 
 def check_version(version: object, path: Path) -> None:
     if str(version) != str(FORMAT_VERSION):
-        raise UserError(
-            f"{path} has format version {version}; this idea-bench reads {FORMAT_VERSION}. Upgrade it."
-        )
+        raise UserError(f"{path} has format version {version}; this idea-bench reads {FORMAT_VERSION}. Upgrade it.")
 
 
 def _checksum(tensors: dict[str, Tensor], notes: str) -> str:

@@ -13,16 +13,7 @@ from idea_bench.errors import UserError
 # A folder is finished once it holds one of these, which is always the last file to arrive.
 RUN_MARK, EXPLAIN_MARK, SWEEP_MARK = "metrics.json", "explain.json", "summary.csv"
 OUR_FILES = (
-    *(
-        RUN_MARK,
-        EXPLAIN_MARK,
-        SWEEP_MARK,
-        "summary.md",
-        "config.yaml",
-        "report.html",
-        "prototypes.json",
-        "results.md",
-    ),
+    *(RUN_MARK, EXPLAIN_MARK, SWEEP_MARK, "summary.md", "config.yaml", "report.html", "prototypes.json", "results.md"),
     *(f"{name}.csv" for name in ("edges", "nodes", "predictions", "rejected", "results", "roc_curves")),
     *(f"{name}.safetensors" for name in ("target", "tokenizer", "explainer")),
 )
@@ -32,9 +23,7 @@ def check_free(out: Path, overwrite: bool, flag: str = "overwrite=true") -> None
     if out.exists() and not out.is_dir():
         raise UserError(f"{out} is a file, not a folder.")
     if not overwrite and (taken := [name for name in OUR_FILES if (out / name).exists()]):
-        raise UserError(
-            f"{out} already holds {taken[0]}. Choose another folder, or replace its results with {flag}."
-        )
+        raise UserError(f"{out} already holds {taken[0]}. Choose another folder, or replace its results with {flag}.")
 
 
 @contextmanager
@@ -61,8 +50,7 @@ def publishing(out: Path, mark: str, overwrite: bool, flag: str = "overwrite=tru
 def without_nan(figures: dict[str, Any]) -> dict[str, Any]:
     """An undefined figure is null in JSON."""
     return {
-        key: None if isinstance(value, float) and not math.isfinite(value) else value
-        for key, value in figures.items()
+        key: None if isinstance(value, float) and not math.isfinite(value) else value for key, value in figures.items()
     }
 
 

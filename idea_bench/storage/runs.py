@@ -37,9 +37,7 @@ def read_prototypes(folder: Path) -> list[dict[str, Any]]:
 
 def write_explainer(folder: Path, weights: dict[str, Tensor], notes: dict[str, Any]) -> None:
     """The tokenizer gets a file of its own, so that it can be used without the explainer."""
-    if tokenizer := {
-        name.removeprefix(TOKENIZER): w for name, w in weights.items() if name.startswith(TOKENIZER)
-    }:
+    if tokenizer := {name.removeprefix(TOKENIZER): w for name, w in weights.items() if name.startswith(TOKENIZER)}:
         write_tensors(folder / "tokenizer.safetensors", tokenizer, {})
     rest = {name: w for name, w in weights.items() if not name.startswith(TOKENIZER)}
     write_tensors(folder / "explainer.safetensors", rest, notes | {"has_tokenizer": bool(tokenizer)})
@@ -48,17 +46,13 @@ def write_explainer(folder: Path, weights: dict[str, Tensor], notes: dict[str, A
 def read_explainer(folder: Path) -> tuple[dict[str, Tensor], dict[str, Any]]:
     weights, notes = read_tensors(folder / "explainer.safetensors")
     if notes["has_tokenizer"]:
-        weights |= {
-            TOKENIZER + name: w for name, w in read_tensors(folder / "tokenizer.safetensors")[0].items()
-        }
+        weights |= {TOKENIZER + name: w for name, w in read_tensors(folder / "tokenizer.safetensors")[0].items()}
     return weights, notes
 
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        content = dict(
-            (json.loads if path.suffix == ".json" else yaml.safe_load)(path.read_text(encoding="utf-8"))
-        )
+        content = dict((json.loads if path.suffix == ".json" else yaml.safe_load)(path.read_text(encoding="utf-8")))
     except (OSError, ValueError, TypeError, yaml.YAMLError) as error:
         raise UserError(f"{path} is missing or damaged.") from error
     check_version(content.pop("format_version", None), path)

@@ -23,9 +23,7 @@ class Encoder(nn.Module):
 
     def forward(self, x: Tensor, graphs: Graphs, weights: Tensor | None = None) -> Tensor:
         """x [N, F] → [N, last width], on edges weighted by `weights` [E]."""
-        coefficients = self.layers[0].coefficients(
-            x, graphs, None if weights is None else weights.repeat_interleave(2)
-        )
+        coefficients = self.layers[0].coefficients(x, graphs, None if weights is None else weights.repeat_interleave(2))
         for depth, layer in enumerate(self.layers):
             x = layer(propagate(graphs, x.relu_() if depth else x, *coefficients))
         return x

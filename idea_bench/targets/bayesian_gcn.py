@@ -68,9 +68,7 @@ class BayesianGCN(Dropout):
         z = self.encoder(graphs.x, graphs)[:, :LATENT]
         distance = (z[pairs.edges[:, 0]] - z[pairs.edges[:, 1]]).square().sum(1)
         distance = distance / pairs.mean_edges(distance)[pairs.edge_graph].clamp(min=1e-8)
-        weights = map_weights(
-            pairs, self.theta * distance, torch.zeros_like(distance).index_fill(0, observed, 1)
-        )
+        weights = map_weights(pairs, self.theta * distance, torch.zeros_like(distance).index_fill(0, observed, 1))
         return (
             pairs,
             observed,

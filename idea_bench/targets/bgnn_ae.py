@@ -34,26 +34,20 @@ class BGNNAE(Dropout):
     def encode(self, batch: Graphs, edit: Edit = None, record: list[Layer] | None = None) -> Tensor:
         return super().encode(batch, edit, record) if self.training else self.moments(batch, edit, record)[0]
 
-    def moments(
-        self, batch: Graphs, edit: Edit = None, record: list[Layer] | None = None
-    ) -> tuple[Tensor, Tensor]:
+    def moments(self, batch: Graphs, edit: Edit = None, record: list[Layer] | None = None) -> tuple[Tensor, Tensor]:
         """The mean and the variance [N, d] of the node representations."""
         mean, variance = batch.x, torch.full_like(batch.x, self.input_variance)
         for depth, convolution in enumerate(self.convolutions):
             arcs, loops, refill = self.route(depth, batch, mean, edit, record)
             mask, (weight, bias) = self.dropout_mask(depth, batch, mean), convolution.affine()
             mean = F.linear(refill(propagate(batch, mean * mask, arcs, loops)), weight, bias)
-            variance = F.linear(
-                propagate(batch, variance * mask**2, arcs.square(), loops.square()), weight.square()
-            )
+            variance = F.linear(propagate(batch, variance * mask**2, arcs.square(), loops.square()), weight.square())
             mean, variance = rectify(mean, variance)
         return mean, variance
 
     @torch.no_grad()
     def logit_variance(self, graphs: Graphs) -> Tensor:
-        pooled = [
-            self.pool(self.moments(batch)[1], batch) / batch.n_nodes[:, None] for batch in graphs.chunks()
-        ]
+        pooled = [self.pool(self.moments(batch)[1], batch) / batch.n_nodes[:, None] for batch in graphs.chunks()]
         return F.linear(torch.cat(pooled), self.head.weight.square())
 
 
@@ -62,11 +56,6 @@ def rectify(mean: Tensor, variance: Tensor) -> tuple[Tensor, Tensor]:
     spread = variance.clamp(min=1e-8).sqrt()
     # Past 8 the normal's tail is nothing in floats, and computing it would only make slow subnormal numbers.
     ratio = (mean / spread).clamp(-8, 8)
-    below, density = (
-        torch.special.ndtr(ratio),
-        (-ratio.square() / 2).exp() * (spread / math.sqrt(2 * math.pi)),
-    )
+    below, density = (torch.special.ndtr(ratio), (-ratio.square() / 2).exp() * (spread / math.sqrt(2 * math.pi)))
     rectified = mean * below + density
-    return rectified, ((mean.square() + variance) * below + mean * density - rectified.square()).clamp(
-        min=1e-8
-    )
+    return rectified, ((mean.square() + variance) * below + mean * density - rectified.square()).clamp(min=1e-8)

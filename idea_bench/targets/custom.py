@@ -56,9 +56,7 @@ class Custom(Target):
         modules = dict(self.model.named_modules())
         for key, name in {"nodes": nodes, "head": head}.items():
             if name is not None and name not in modules:
-                listed = ", ".join(
-                    name for name in modules if name and name.count(".") < 2 and "aggr" not in name
-                )
+                listed = ", ".join(name for name in modules if name and name.count(".") < 2 and "aggr" not in name)
                 raise UserError(f"target.{key}={name} is not a module of the model. It has: {listed}.")
         weighted = self.inputs is not None and "edge_weight" in self.inputs
         offered = {
@@ -75,7 +73,7 @@ class Custom(Target):
         if set(missing) <= {Ability.NODES, Ability.HEAD}:
             return "Name the modules in target.nodes and target.head, or use objective=label_matched."
         if Ability.WEIGHTS in missing or Ability.REWIRING in missing:
-            return "Your model would have to take edge_weight and no edge_attr. Try stage2.masking=mean, or another method."
+            return "Your model must take edge_weight and no edge_attr. Try stage2.masking=mean, or another method."
         return "That holds only for the built-in targets. Try explainer=integrated_gradients."
 
     def fit(self, train_part: Labelled, validation: Labelled) -> None:
@@ -94,9 +92,7 @@ class Custom(Target):
             raise UserError(f"Your model scores {found} classes, but the labels have {self.n_classes}.")
         self.build(graphs.x.shape[1], found)
         self.width = reading.nodes.shape[1]
-        if not torch.allclose(
-            self.logits(sample[torch.tensor([len(sample) - 1])]), reading.logits[-1:], 1e-2, 1e-2
-        ):
+        if not torch.allclose(self.logits(sample[torch.tensor([len(sample) - 1])]), reading.logits[-1:], 1e-2, 1e-2):
             raise UserError(
                 "Your model's output for a graph depends on the batch. Turn off dropout in eval mode, and cached=True."
             )
@@ -172,9 +168,7 @@ class Custom(Target):
                     else self.model(**{n: inputs[n] for n in self.inputs})
                 )
             except Exception as error:
-                got = ", ".join(
-                    f"{name} {list(value.shape)}" for name, value in inputs.items() if value is not None
-                )
+                got = ", ".join(f"{name} {list(value.shape)}" for name, value in inputs.items() if value is not None)
                 raise UserError(
                     f"Your model failed on {got}: {error!r}. If it expects other features, name target.featuriser."
                 ) from error
@@ -182,9 +176,7 @@ class Custom(Target):
         if self.node_module and (
             len(outputs) == 1 or not isinstance(nodes, Tensor) or nodes.shape[:-1] != batch.x.shape[:1]
         ):
-            raise UserError(
-                f"target.nodes={self.node_module} must be called, and give one row for each node."
-            )
+            raise UserError(f"target.nodes={self.node_module} must be called, and give one row for each node.")
         return Reading(nodes, self.pool(nodes, batch) if self.node_module else logits[:, :0], logits)
 
 
@@ -204,9 +196,7 @@ def _construct(name: str, arguments: dict[str, Any]) -> nn.Module:
 def _inputs(model: nn.Module) -> list[str] | None:
     """The names that `forward` takes, or None if it takes one `Data`."""
     parameters = inspect.signature(model.forward).parameters.values()
-    required = [
-        p.name for p in parameters if p.default is p.empty and p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)
-    ]
+    required = [p.name for p in parameters if p.default is p.empty and p.kind not in (p.VAR_KEYWORD, p.VAR_POSITIONAL)]
     names = [p.name for p in parameters if p.name in INPUTS]
     if len(required) == 1 and "edge_index" not in names:
         return None

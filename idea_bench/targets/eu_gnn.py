@@ -61,9 +61,7 @@ class EUGNN(Stochastic):
 
     def build(self, n_features: int, n_classes: int) -> None:
         super().build(n_features, n_classes)
-        self.generated = {
-            name: weights.shape for name, weights in self.requires_grad_(False).named_parameters()
-        }
+        self.generated = {name: weights.shape for name, weights in self.requires_grad_(False).named_parameters()}
         start = [nn.init.kaiming_normal_(w) if w.dim() == 2 else w.zero_() for w in self.parameters()]
         self.decoder = Decoder(self.latent, torch.cat([weights.view(-1) for weights in start]))
 
@@ -77,9 +75,7 @@ class EUGNN(Stochastic):
     def loss(self, batch: Graphs, y: Tensor, class_weights: Tensor, step: Step) -> Tensor:
         weights = self.decoder(torch.randn(max(KL_DRAWS, self.draws), self.latent, device=y.device))
         noisy = self.perturb(batch)
-        logits = torch.cat(
-            [functional_call(self, self.unflatten(row), noisy) for row in weights[: self.draws]]
-        )
+        logits = torch.cat([functional_call(self, self.unflatten(row), noisy) for row in weights[: self.draws]])
         return (
             F.cross_entropy(logits, y.repeat(self.draws), class_weights)
             + self.gamma * neighbour_kl(weights) / self.n_train
@@ -87,10 +83,7 @@ class EUGNN(Stochastic):
 
     def unflatten(self, row: Tensor) -> dict[str, Tensor]:
         pieces = row.split([shape.numel() for shape in self.generated.values()])
-        return {
-            name: piece.view(shape)
-            for (name, shape), piece in zip(self.generated.items(), pieces, strict=True)
-        }
+        return {name: piece.view(shape) for (name, shape), piece in zip(self.generated.items(), pieces, strict=True)}
 
     @torch.no_grad()
     def decode(self, z: Tensor) -> None:
@@ -117,7 +110,4 @@ def neighbour_kl(weights: Tensor) -> Tensor:
     centred = weights - weights.mean(0)
     gram = centred @ centred.T
     squares = (gram.diag()[:, None] + gram.diag() - 2 * gram).fill_diagonal_(torch.inf)
-    return (
-        weights.square().sum(1).mean() / 2
-        - weights.shape[1] * squares.amin(1).clamp(min=1e-12).log().mean() / 2
-    )
+    return weights.square().sum(1).mean() / 2 - weights.shape[1] * squares.amin(1).clamp(min=1e-12).log().mean() / 2

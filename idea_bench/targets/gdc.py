@@ -55,9 +55,7 @@ class GDC(Stochastic):
     def loss(self, batch: Graphs, y: Tensor, class_weights: Tensor, step: Step) -> Tensor:
         sizes = torch.stack([convolution.linear.weight.square().mean() for convolution in self.convolutions])
         prior = min(1, (step.epoch + 1) / WARM_UP_EPOCHS) * self.kl().sum() / self.n_train
-        return (
-            super().loss(batch, y, class_weights, step) + prior + self.decay * self.keep_probability() @ sizes
-        )
+        return super().loss(batch, y, class_weights, step) + prior + self.decay * self.keep_probability() @ sizes
 
     def aggregate(self, depth: int, batch: Graphs, h: Tensor, arcs: Tensor, loops: Tensor) -> Tensor:
         if not self.training and self.seed is None:
@@ -71,9 +69,5 @@ class GDC(Stochastic):
             masks = noise.uniform(noise.spread(batch.arc_keys.view(-1), len(blocks)), seed)
         masks = noise.concrete(torch.logit(self.keep_probability(u)[depth], eps=1e-6), TEMPERATURE, masks)
         return torch.cat(
-            [
-                propagate(batch, part.contiguous(), arcs * m, loops)
-                for part, m in zip(blocks, masks.T, strict=True)
-            ],
-            1,
+            [propagate(batch, part.contiguous(), arcs * m, loops) for part, m in zip(blocks, masks.T, strict=True)], 1
         )

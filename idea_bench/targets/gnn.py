@@ -56,17 +56,10 @@ class GNN(Target):
     def optimiser(self) -> Adam:
         """Muon's steps have a fixed size, which only suits layers whose scale BatchNorm removes."""
         matrices = [
-            module.weight
-            for layer in self.convolutions
-            for module in layer.children()
-            if isinstance(module, nn.Linear)
+            module.weight for layer in self.convolutions for module in layer.children() if isinstance(module, nn.Linear)
         ]
         trained = (parameter for parameter in self.parameters() if parameter.requires_grad)
-        return (
-            Muon(trained, self.schedule.lr, list(matrices))
-            if self.batch_norm
-            else Adam(trained, self.schedule.lr)
-        )
+        return Muon(trained, self.schedule.lr, list(matrices)) if self.batch_norm else Adam(trained, self.schedule.lr)
 
     def loss(self, batch: Graphs, y: Tensor, class_weights: Tensor, step: Step) -> Tensor:
         return F.cross_entropy(self(self.perturb(batch)), y, class_weights)

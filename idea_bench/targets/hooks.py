@@ -39,9 +39,7 @@ def rewriting(model: nn.Module, bonds: Tensor, rewrite: Rewrite) -> Iterator[Non
         return messages.index_copy(0, between, rewritten).movedim(0, layer.node_dim)
 
     with ExitStack() as hooks:
-        for number, layer in enumerate(
-            module for module in model.modules() if isinstance(module, MessagePassing)
-        ):
+        for number, layer in enumerate(module for module in model.modules() if isinstance(module, MessagePassing)):
             hooks.enter_context(layer.register_propagate_forward_pre_hook(partial(find, number)))
             hooks.enter_context(layer.register_message_forward_hook(partial(replace, number)))
         yield

@@ -23,9 +23,7 @@ class Intact:
     @classmethod
     @torch.no_grad()
     def of(cls, target: Target, graphs: Graphs, every_layer: bool = False) -> Intact:
-        states = torch.empty(
-            len(graphs.x), target.width + every_layer * sum(target.layer_widths), device=graphs.device
-        )
+        states = torch.empty(len(graphs.x), target.width + every_layer * sum(target.layer_widths), device=graphs.device)
         pooled, logits, start = [], [], 0
         for batch in graphs.chunks():
             reading = target.read(batch)
@@ -47,11 +45,7 @@ class Intact:
     def __getitem__(self, index: Tensor) -> Intact:
         graphs, nodes, _ = self.graphs.take(index)
         return Intact(
-            graphs,
-            self.states.index_select(0, nodes),
-            self.pooled[index],
-            self.logits[index],
-            self.label[index],
+            graphs, self.states.index_select(0, nodes), self.pooled[index], self.logits[index], self.label[index]
         )
 
     def smallest(self, max_nodes: int) -> Intact:

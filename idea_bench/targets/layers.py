@@ -37,7 +37,7 @@ class Convolution(nn.Module):
     def affine(self) -> tuple[Tensor, Tensor]:
         """The weight and bias with the frozen BatchNorm folded in, which saves a pass over the nodes each way."""
         norm, weight, bias = self.norm, self.linear.weight, self.linear.bias
-        if norm is None or norm.running_var is None:
+        if norm is None or norm.running_var is None or norm.running_mean is None:
             return weight, bias
         scale = norm.weight * (norm.running_var + norm.eps).rsqrt()
         return weight * scale[:, None], (bias - norm.running_mean) * scale + norm.bias
@@ -51,9 +51,7 @@ class GCNLayer(Convolution):
             return batch.normalised
         degree = h.new_ones(len(h)).index_add(0, batch.receivers, weights)
         scale = degree.rsqrt()
-        return weights * scale.index_select(0, batch.senders) * scale.index_select(
-            0, batch.receivers
-        ), 1 / degree
+        return weights * scale.index_select(0, batch.senders) * scale.index_select(0, batch.receivers), 1 / degree
 
 
 class GATLayer(Convolution):
@@ -65,9 +63,7 @@ class GATLayer(Convolution):
 
     def coefficients(self, h: Tensor, batch: Graphs, weights: Tensor | None) -> tuple[Tensor, Tensor]:
         sent, received = self.attention @ self.linear.weight @ h.T
-        arcs = F.leaky_relu(
-            sent.index_select(0, batch.senders) + received.index_select(0, batch.receivers), 0.2
-        )
+        arcs = F.leaky_relu(sent.index_select(0, batch.senders) + received.index_select(0, batch.receivers), 0.2)
         loops = F.leaky_relu(sent + received, 0.2)
         peak = torch.maximum(segment_max(arcs.detach(), batch.receivers, len(h)), loops.detach())
         arcs, loops = (arcs - peak[batch.receivers]).exp(), (loops - peak).exp()

@@ -48,16 +48,10 @@ def load_weights(model: nn.Module, path: Path) -> None:
     if not path.is_file():
         raise UserError(f"target.weights: there is no file {path}.")
     try:
-        state = (
-            load_file(path) if path.suffix == ".safetensors" else torch.load(path, "cpu", weights_only=True)
-        )
+        state = load_file(path) if path.suffix == ".safetensors" else torch.load(path, "cpu", weights_only=True)
     except (SafetensorError, pickle.UnpicklingError, RuntimeError, EOFError, KeyError) as error:
-        raise UserError(
-            f"{path} is not a state dict. Save it with torch.save(model.state_dict(), path)."
-        ) from error
+        raise UserError(f"{path} is not a state dict. Save it with torch.save(model.state_dict(), path).") from error
     try:
         model.load_state_dict(state)
     except (RuntimeError, TypeError) as error:
-        raise UserError(
-            f"{path} does not fit {type(model).__name__}: {' '.join(str(error).split())[:300]}"
-        ) from error
+        raise UserError(f"{path} does not fit {type(model).__name__}: {' '.join(str(error).split())[:300]}") from error

@@ -46,9 +46,7 @@ class _Propagate(torch.autograd.Function):
     def forward(ctx: Any, graphs: Graphs, h: Tensor, arcs: Tensor, loops: Tensor) -> Tensor:
         ctx.graphs = graphs
         ctx.save_for_backward(h, arcs, loops)
-        return _weighted_sum(graphs, h, arcs.index_select(0, graphs.inbox.view(-1))).addcmul_(
-            h, loops[:, None]
-        )
+        return _weighted_sum(graphs, h, arcs.index_select(0, graphs.inbox.view(-1))).addcmul_(h, loops[:, None])
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:  # type: ignore[override]

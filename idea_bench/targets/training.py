@@ -45,19 +45,13 @@ def train(
 
     Of 20 evenly spaced checkpoints, the one with the least validation cross-entropy is kept.
     """
-    class_weights = torch.bincount(part.y, minlength=target.n_classes).clamp(min=1) ** -float(
-        schedule.balance
-    )
+    class_weights = torch.bincount(part.y, minlength=target.n_classes).clamp(min=1) ** -float(schedule.balance)
     best, best_state = float("inf"), target.state_dict()
     target.train()
     for step in schedule.run("target", len(part.graphs), part.graphs.device):
-        step.descend(
-            loss(part.graphs[step.index], part.y[step.index], class_weights, step), optimiser, step.cosine
-        )
+        step.descend(loss(part.graphs[step.index], part.y[step.index], class_weights, step), optimiser, step.cosine)
         if (step.total - 1 - step.number) % max(1, step.total // CHECKPOINTS) == 0:
-            error = F.cross_entropy(
-                target.eval().logits(validation.graphs), validation.y, class_weights
-            ).item()
+            error = F.cross_entropy(target.eval().logits(validation.graphs), validation.y, class_weights).item()
             if error < best:
                 best, best_state = error, deepcopy(target.state_dict())
             target.train()

@@ -63,9 +63,7 @@ class Moments:
         mean, square_of_means, square = self.totals / self.models
         variances = square - mean.square(), square - square_of_means, square_of_means - mean.square()
         total, aleatoric, epistemic = (variance.clamp(min=0) for variance in variances)
-        return Spread(
-            mean.float(), total, aleatoric, epistemic if stochastic else epistemic * torch.nan, self.present
-        )
+        return Spread(mean.float(), total, aleatoric, epistemic if stochastic else epistemic * torch.nan, self.present)
 
 
 def decompose(
@@ -99,7 +97,7 @@ def _decompose(
         on_edges.next_model()
         on_nodes.next_model()
     spread = on_edges.spread(target.stochastic)
-    if (missed := spread.present == 0).any():
-        # No walk crossed these bonds. They keep the plain explanation's score, and have no variance.
-        spread.score[missed] = explainer.explain(target, batch, classes)[missed]
+    # A bond that no walk crossed has no mean and no variance, so it keeps its plain score.
+    if (plain := (spread.present == 0) | (settings.score == "plain")).any():
+        spread.score[plain] = explainer.explain(target, batch, classes)[plain]
     return spread, on_nodes.spread(target.stochastic) if has_nodes else None

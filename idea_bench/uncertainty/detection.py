@@ -17,6 +17,17 @@ def aurocs(prefix: str, signals: dict[str, Tensor], wrong: Tensor) -> dict[str, 
     return {f"{prefix}_{name}": roc_auc(s[~s.isnan()], wrong[~s.isnan()]) for name, s in signals.items()}
 
 
+def against_labels(signals: dict[str, Tensor], wrong: Tensor) -> dict[str, float]:
+    """Finding wrong predictions [B]. `entropy_and_variance` asks whether the bonds' variance adds to the entropy:
+    it is the entropy's rank plus half of the variance's.
+    """
+    entropy, variance = (
+        -ranks(signals[name].nan_to_num(), torch.zeros_like(wrong, dtype=torch.long), 1)
+        for name in ("entropy", "variance")
+    )
+    return aurocs("wrong_prediction", signals | {"entropy_and_variance": entropy + variance / 2}, wrong)
+
+
 def roc_curves(signals: dict[str, Tensor], wrong: Tensor) -> pd.DataFrame:
     curves = []
     for name, signal in signals.items():
@@ -24,9 +35,7 @@ def roc_curves(signals: dict[str, Tensor], wrong: Tensor) -> pd.DataFrame:
         hits = wrong[~signal.isnan()][order].long()
         corners = pointers(values.unique_consecutive(return_counts=True)[1])
         false, true = ((pointers(kind)[corners] / kind.sum()).cpu().numpy() for kind in (1 - hits, hits))
-        curves.append(
-            pd.DataFrame({"signal": name, "false_positive_rate": false, "true_positive_rate": true})
-        )
+        curves.append(pd.DataFrame({"signal": name, "false_positive_rate": false, "true_positive_rate": true}))
     return pd.concat(curves).dropna()
 
 
@@ -79,13 +88,9 @@ def against_truth(spread: Spread, truth: Tensor, scored: Tensor, owner: Tensor) 
     """
     selected, signals = bond_signals(spread, segment_sum((truth == 1).long(), owner, len(scored)), owner)
     counted = scored[owner]
-    figures = aurocs(
-        "wrong_bond", {n: s[counted] for n, s in signals.items()}, (selected != (truth == 1))[counted]
-    )
+    figures = aurocs("wrong_bond", {n: s[counted] for n, s in signals.items()}, (selected != (truth == 1))[counted])
     for name in ("variance", "doubt", "closeness"):
-        surest_first = truth[counted & selected][
-            signals[name][counted & selected].argsort(stable=True)
-        ].double()
+        surest_first = truth[counted & selected][signals[name][counted & selected].argsort(stable=True)].double()
         for share in SET_ASIDE:
             figures[f"precision_by_{name}@{share}"] = (
                 surest_first[: round((1 - share) * len(surest_first))].mean().item()

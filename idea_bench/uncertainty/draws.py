@@ -22,11 +22,10 @@ class Uncertainty:
     data_draws: PositiveInt = 8
     noise: NonNegativeFloat = 0.1
     walk_length: PositiveInt = 4
+    score: Literal["mean", "plain"] = "mean"
 
 
-def draw_copies(
-    batch: Graphs, draws: range, settings: Uncertainty, seed: int
-) -> tuple[Graphs, Tensor, Tensor]:
+def draw_copies(batch: Graphs, draws: range, settings: Uncertainty, seed: int) -> tuple[Graphs, Tensor, Tensor]:
     """One copy of the batch for each draw, and the row in `batch` of each copied node and edge.
 
     Those rows undo the permutation. The noise is keyed by the node and the draw, so batching changes nothing.

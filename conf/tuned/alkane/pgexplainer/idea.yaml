@@ -3,5 +3,5 @@
 explainer:
   reads: all
 stage2:
-  keep: 0.75
-  masking: weight
+  keep: 0.88
+  masking: mean

@@ -1,0 +1,5 @@
+title: t-SNE of the codewords, before and after stage 1
+datasets: [alkane, fluoride]
+seeds: 1
+probe: codebooks
+figure: {_target_: idea_bench.reporting.figures.codebooks.tsne}

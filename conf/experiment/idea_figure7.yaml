@@ -1,0 +1,6 @@
+title: Explanations side by side, on mutagenicity
+datasets: [mutagenicity]
+methods: ${shared.shown}
+seeds: 1
+probe: examples
+figure: {_target_: idea_bench.reporting.figures.examples.explanations}

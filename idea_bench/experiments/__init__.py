@@ -1,0 +1,1 @@
+"""`idea-bench tables`: the papers' experiments, their records, and the runs that are missing."""

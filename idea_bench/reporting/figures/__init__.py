@@ -1,0 +1,1 @@
+"""The papers' figures. Each function takes an experiment's long table of runs, and returns a matplotlib figure."""
