@@ -153,18 +153,19 @@ def _tables(
 ) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame | None]:
     """With several runs: mean scores and probabilities, each bond's spread, and how often it was selected."""
     numbers, first = torch.tensor([row.number for row in rows], device=graphs.device), finished[0]
+    size = first.config.evaluation.size
     if len(finished) == 1:
         found = first.explain(graphs)
-        edges = found.edge_table(numbers)
+        edges = found.edge_table(numbers, size)
     else:
         samples, classes = torch.stack([run.target.probabilities(graphs) for run in finished]), None
         if first.explainer.task.explained_class is None:
             classes = samples.mean(0).argmax(1)  # so that every run explains the same class
         each = [run.explain(graphs, classes) for run in finished]
         scores = torch.stack([one.scores for one in each])
-        selected = torch.stack([graphs.top_edges(row, first.config.evaluation.size) for row in scores])
+        selected = torch.stack([graphs.top_edges(row, size) for row in scores])
         found = replace(each[0], samples=samples, scores=scores.mean(0), edges=None, nodes=None)
-        edges = found.edge_table(numbers).assign(
+        edges = found.edge_table(numbers, size).assign(
             spread=scores.std(0).cpu().numpy(), selected=selected.float().mean(0).cpu().numpy()
         )
     smiles = [smiles_of(row.structure) for row in rows]

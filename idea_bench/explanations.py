@@ -15,6 +15,7 @@ from idea_bench.explainers.base import Explainer
 from idea_bench.metrics.classification import entropy
 from idea_bench.targets.base import Target
 from idea_bench.uncertainty.decomposition import Spread, decompose
+from idea_bench.uncertainty.detection import bond_signals
 from idea_bench.uncertainty.draws import Uncertainty
 
 GRAPHS_AT_ONCE = 256
@@ -69,12 +70,13 @@ class Explanations:
                 columns[prefix + part] = mean.masked_fill(owner[known].bincount(minlength=len(mean)) == 0, torch.nan)
         return columns
 
-    def edge_table(self, rows: Tensor, truth: Tensor | None = None) -> pd.DataFrame:
-        """`rows` [B] are the graphs' places in their source."""
-        source, target = self.graphs.local_edges.T
-        return _table(
-            {"graph": rows[self.graphs.edge_graph], "source": source, "target": target}, self.scores, truth, self.edges
-        )
+    def edge_table(self, rows: Tensor, size: float, truth: Tensor | None = None) -> pd.DataFrame:
+        """`rows` [B] are the graphs' places in their source. `doubt` is about the top `size` of a graph's edges."""
+        (source, target), owner = self.graphs.local_edges.T, self.graphs.edge_graph
+        table = _table({"graph": rows[owner], "source": source, "target": target}, self.scores, truth, self.edges)
+        if self.edges is not None:
+            table["doubt"] = bond_signals(self.edges, self.graphs.top_count(size), owner)[1]["doubt"].cpu().numpy()
+        return table
 
     def node_table(self, rows: Tensor, truth: Tensor | None = None) -> pd.DataFrame | None:
         if self.nodes is None:

@@ -110,7 +110,7 @@ def write_run(
     """Write every file of a run folder, and return the edges, the predictions and the graphs chosen for drawing."""
     held_out = data.part(job.config.evaluation.part)
     notes, rows = held_out.notes, held_out.rows
-    edges = found.edge_table(rows, held_out.truth)
+    edges = found.edge_table(rows, job.config.evaluation.size, held_out.truth)
     predictions = found.prediction_table(rows, notes.ids, list(map(smiles_of, notes.structures)), notes.classes)
     predictions.insert(3, "label", [notes.classes[label] for label in held_out.y.tolist()])
     tables.write_csv(folder / "edges.csv", edges)

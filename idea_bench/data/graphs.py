@@ -125,12 +125,15 @@ class Graphs:
         """[N] → [B]."""
         return segment_sum(values, self.node_graph, len(self)) / self.n_nodes
 
+    def top_count(self, share: float) -> Tensor:
+        """[B] ⌈share · edges⌉."""
+        return (self.n_edges.double() * share - 1e-9).ceil().long()
+
     def top_edges(self, scores: Tensor, share: float) -> Tensor:
         """[E] bool: each graph's ⌈share · edges⌉ highest scores. Ties fall by key, not by input order."""
         shuffle = self.edge_keys.argsort()
         order = shuffle[rank_order(scores[shuffle], self.edge_graph[shuffle])]
-        wanted = (self.n_edges.double() * share - 1e-9).ceil()
-        chosen = positions(self.edge_ptr, self.edge_graph) < wanted[self.edge_graph]
+        chosen = positions(self.edge_ptr, self.edge_graph) < self.top_count(share)[self.edge_graph]
         return torch.empty_like(chosen).scatter_(0, order, chosen)
 
     def take(self, index: Tensor) -> tuple[Graphs, Tensor, Tensor]:

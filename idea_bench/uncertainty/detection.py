@@ -66,8 +66,10 @@ def bond_signals(spread: Spread, k: Tensor, owner: Tensor) -> tuple[Tensor, dict
     `doubt` is closeness in standard deviations. `relative_variance` is the variance over its graph's mean.
     """
     size, ordered = len(k), spread.score[rank_order(spread.score, owner)]
-    first_out = (pointers(torch.bincount(owner, minlength=size))[:-1] + k)[owner].clamp(1, len(owner) - 1)
-    gap = (spread.score - (ordered[first_out - 1] + ordered[first_out]) / 2).abs()
+    ptr = pointers(torch.bincount(owner, minlength=size))
+    first_out = (ptr[:-1] + k)[owner]
+    cut_off = (ordered[first_out - 1] + ordered[first_out.minimum(ptr[owner + 1] - 1)]) / 2
+    gap = (spread.score - cut_off).abs()
     place = ranks(spread.score, owner, size) + 0.5 - k[owner]
     typical = segment_mean(spread.variance.nan_to_num(), owner, size)[owner]
     return place < 0, {

@@ -1,0 +1,6 @@
+# @package _global_
+# Chosen by scripts/tune.py.
+stage2:
+  keep: 0.88
+  lr: 0.001
+  masking: mean

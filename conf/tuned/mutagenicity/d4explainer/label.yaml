@@ -1,0 +1,6 @@
+# @package _global_
+# Chosen by scripts/tune.py.
+explainer:
+  counterfactual: 0.5
+stage2:
+  lr: 0.005
