@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
+from itertools import accumulate
 
 import torch
 from torch import Tensor
@@ -34,8 +35,9 @@ def stratified(y: Tensor, groups: Sequence[Hashable], shares: Shares = DEFAULT_S
 def by_scaffold(y: Tensor, scaffolds: Sequence[Hashable], shares: Shares = DEFAULT_SHARES) -> Tensor:
     """MoleculeNet's split: common scaffolds fill the training part, so that the rare ones are tested."""
     parts, sizes = torch.zeros_like(y), [0, 0, 0]
+    limits = [share * len(y) + 1e-6 for share in accumulate(shares)]  # 0.7 + 0.1 falls just short of 0.8
     for rows in sorted(_members(scaffolds), key=lambda rows: (len(rows), rows[0]), reverse=True):
-        fits = (part for part in (0, 1) if sum(sizes[: part + 1]) + len(rows) <= sum(shares[: part + 1]) * len(y))
+        fits = (part for part in (0, 1) if sum(sizes[: part + 1]) + len(rows) <= limits[part])
         parts[rows] = part = next(fits, 2)
         sizes[part] += len(rows)
     return _checked(parts, y)

@@ -102,8 +102,10 @@ def load_all(names: Sequence[str] = (), seeds: int | None = None) -> list[Experi
     for name in names or known:
         content = resolve(OmegaConf.merge(base, OmegaConf.load(FOLDER / f"{name}.yaml")))  # type: ignore[arg-type]
         del content["shared"]
+        if seeds is not None:
+            content["seeds"] = seeds
         with refusing():
-            experiments.append(Experiment(name=name, **content | ({} if seeds is None else {"seeds": seeds})))
+            experiments.append(Experiment(name=name, **content))
     return experiments
 
 

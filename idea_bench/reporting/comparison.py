@@ -93,7 +93,8 @@ def contrasts(blocks: dict[str, Block], layout: Layout) -> dict[tuple[str, str, 
 
     The best other is picked after seeing the means, so every row that it could have been joins Holm's family.
     """
-    sign, tests, rivals = -1 if layout.lower_is_better else 1, {}, {}
+    sign, rivals = -1 if layout.lower_is_better else 1, {}
+    tests: dict[tuple[str, str, str, str], float] = {}
     for name, block in blocks.items():
         for (ours, other), column in ((pair, column) for pair in layout.compare for column in block[pair[0]]):
             candidates = [row for row in block if row != ours and other in (BEST, row) and not block[row][column].words]

@@ -58,7 +58,9 @@ def _surroundings(data: Dataset, node: int) -> dict[str, Any]:
         return {"edges": [[members.index(u), members.index(v)] for u, v in near], "names": names}
     with rdBase.BlockLogs():
         mol = parse(data.notes.structures[place])
-    bonds = [mol.GetBondBetweenAtoms(u, v).GetIdx() for u, v in near]
-    return {
-        "smiles": Chem.MolFragmentToSmiles(mol, members, bonds or None, rootedAtAtom=members[0], isomericSmiles=False)
-    }
+    piece = Chem.RWMol()
+    for member in members:
+        piece.AddAtom(mol.GetAtomWithIdx(member))
+    for u, v in near:
+        piece.AddBond(members.index(u), members.index(v), mol.GetBondBetweenAtoms(u, v).GetBondType())
+    return {"smiles": Chem.MolToSmiles(piece, rootedAtAtom=0, isomericSmiles=False)}

@@ -4,12 +4,14 @@ import inspect
 from collections import defaultdict
 from contextlib import ExitStack
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 import torch
 from torch import Tensor, nn
 from torch_geometric.data import Data
+from torch_geometric.nn import MessagePassing
 
 from idea_bench.data.dataset import Labelled
 from idea_bench.data.graphs import Graphs
@@ -28,6 +30,8 @@ class Custom(Target):
 
     Its `forward` takes any of x, edge_index, edge_attr, edge_weight and batch by name, or one `Data`.
     `nodes` and `head` name submodules. H_G is the mean of the first one's output, whatever her pooling is.
+    Without `nodes`, the last message-passing layer stands in. That serves a scorer, but a head cannot be trusted
+    to read it, since it comes before any activation.
     """
 
     pretrained = True
@@ -60,17 +64,15 @@ class Custom(Target):
                 raise UserError(f"target.{key}={name} is not a module of the model. It has: {listed}.")
         weighted = self.inputs is not None and "edge_weight" in self.inputs
         offered = {
-            Ability.NODES: nodes,
-            Ability.HEAD: head,
+            Ability.NODES: True,
+            Ability.HEAD: nodes and head,
             Ability.WEIGHTS: weighted,
             Ability.REWIRING: weighted and "edge_attr" not in (self.inputs or ()),
         }
         self.abilities = frozenset(ability for ability, has in offered.items() if has)
 
     def advice(self, missing: list[Ability]) -> str:
-        if set(missing) == {Ability.HEAD}:
-            return "Name it in target.head, or use objective=label_matched."
-        if set(missing) <= {Ability.NODES, Ability.HEAD}:
+        if missing == [Ability.HEAD]:
             return "Name the modules in target.nodes and target.head, or use objective=label_matched."
         if Ability.WEIGHTS in missing or Ability.REWIRING in missing:
             return "Your model must take edge_weight and no edge_attr. Try stage2.masking=mean, or another method."
@@ -87,6 +89,7 @@ class Custom(Target):
         """Check that the model can be explained on `graphs`, and store its mean messages."""
         self.to(graphs.device).freeze()
         sample = graphs[graphs.n_edges.argsort(descending=True, stable=True)[:8]]
+        self.node_module = self.node_module or self._last_layer(sample)
         reading = self.read(sample)
         if self.n_classes not in (0, found := reading.logits.shape[1]):
             raise UserError(f"Your model scores {found} classes, but the labels have {self.n_classes}.")
@@ -96,7 +99,7 @@ class Custom(Target):
             raise UserError(
                 "Your model's output for a graph depends on the batch. Turn off dropout in eval mode, and cached=True."
             )
-        if self.head_module and self.node_module:
+        if Ability.HEAD in self.abilities:
             try:
                 self.predict(reading.pooled)
             except RuntimeError as error:
@@ -110,6 +113,21 @@ class Custom(Target):
                 "An edge mask does not change your model's output, so there is nothing to explain. Its layers must "
                 "subclass MessagePassing and call `propagate` on the edge_index that the model was given."
             )
+
+    def _last_layer(self, sample: Graphs) -> str | None:
+        """The last message-passing layer to give a row for each node. A readout gives one for each graph."""
+        called: list[str] = []
+
+        def note(name: str, layer: nn.Module, inputs: Any, output: Any) -> None:
+            if isinstance(output, Tensor) and output.shape[:-1] == sample.x.shape[:1]:
+                called.append(name)
+
+        with ExitStack() as hooks:
+            for name, layer in self.model.named_modules():
+                if isinstance(layer, MessagePassing):
+                    hooks.enter_context(layer.register_forward_hook(partial(note, name)))
+            self.read(sample)
+        return called[-1] if called else None
 
     @torch.no_grad()
     def calibrate(self, graphs: Graphs) -> None:
@@ -125,10 +143,10 @@ class Custom(Target):
             self.means.register_buffer(name, total / max(1, int((graphs.senders != graphs.receivers).sum())))
 
     def notes(self) -> dict[str, Any]:
-        return super().notes() | {"width": self.width}
+        return super().notes() | {"width": self.width, "nodes": self.node_module}
 
     def restore(self, weights: dict[str, Tensor], notes: dict[str, Any]) -> None:
-        self.width = notes["width"]
+        self.width, self.node_module = notes["width"], notes["nodes"]
         for name, value in weights.items():
             if name.startswith("means."):
                 self.means.register_buffer(name.removeprefix("means."), value)

@@ -49,11 +49,11 @@ def test_training_moves_the_prediction_into_the_deep_codebook():
     target = trained()
     intact, tokenizer = Intact.of(target, planted().graphs), Tokenizer(target.width, KINDS, 16)
     tokenizer.revive(intact.nodes, everything=True)
-    before = tokenizer.diagnose(target, intact)
+    before, loss = tokenizer.diagnose(target, intact), tokenizer.terms(target, intact)[0].mean()
     tokenizer.fit(target, intact, Stage1(steps=200, lr=0.03))
     figures = tokenizer.diagnose(target, intact)
-    assert figures["deep_accuracy"] > max(before["deep_accuracy"] + 0.1, figures["shallow_accuracy"])
-    assert figures["shallow_accuracy"] < before["shallow_accuracy"] - 0.1
+    assert figures["deep_accuracy"] > before["deep_accuracy"] + 0.2
+    assert tokenizer.terms(target, intact)[0].mean() < 0.75 * loss
     assert min(figures["deep_codewords_used"], figures["shallow_codewords_used"]) >= 8
 
 

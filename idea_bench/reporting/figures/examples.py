@@ -45,7 +45,7 @@ def _draw(axes: Axes, example: dict[str, Any], values: str, colour: Colour) -> N
     ends = points[edges[:, :2]]
     axes.add_collection(LineCollection(ends, colors=tint(_unit(example[values])), linewidths=6, capstyle="round"))
     if on_nodes := example.get(f"node_{values}"):
-        axes.scatter(*points.T, s=75, color=tint(_unit(on_nodes)), linewidths=0, zorder=2)
+        axes.scatter(points[:, 0], points[:, 1], s=75, color=tint(_unit(on_nodes)), linewidths=0, zorder=2)
     strokes = []
     for (start, end), order in zip(ends, edges[:, 2], strict=True):
         sideways = (end - start)[::-1] * (0.16, -0.16)
@@ -65,7 +65,7 @@ def _scale(figure: Figure, grid: np.ndarray, colour: Colour, label: str) -> None
 
 
 def _tint(colour: Colour) -> LinearSegmentedColormap:
-    return LinearSegmentedColormap.from_list("tint", ["white", colour])
+    return LinearSegmentedColormap.from_list("tint", [(1.0, 1.0, 1.0), colour])
 
 
 def _unit(values: list[float]) -> np.ndarray:

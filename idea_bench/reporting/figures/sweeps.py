@@ -39,7 +39,7 @@ def heat_maps(frame: pd.DataFrame, across: str, up: str) -> Figure:
     figure, (row,) = panels(1, frame["dataset"].nunique(), (2.6, 2.7))
     for axes, (dataset, runs) in zip(row, frame.groupby("dataset", sort=False), strict=True):
         mean = _over_seeds(runs, "setting")[0]
-        mean.index = pd.MultiIndex.from_tuples([[w.partition("=")[2] for w in s.split()] for s in mean.index])
+        mean.index = pd.MultiIndex.from_tuples([tuple(w.partition("=")[2] for w in s.split()) for s in mean.index])
         grid = mean.unstack(0)
         axes.imshow(grid, cmap="Oranges", origin="lower", vmin=mean.max() - 0.1, vmax=mean.max() + 0.05)
         for (y, x), value in np.ndenumerate(grid):

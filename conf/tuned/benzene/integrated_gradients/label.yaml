@@ -1,0 +1,4 @@
+# @package _global_
+# Chosen by scripts/tune.py.
+stage2:
+  masking: message

@@ -1,0 +1,7 @@
+# @package _global_
+# Chosen by scripts/tune.py.
+explainer:
+  reads: last
+stage2:
+  keep: 0.88
+  masking: weight
