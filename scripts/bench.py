@@ -4,6 +4,7 @@ Run it on an otherwise idle machine. Short timings alternate between the two sid
 """
 
 import argparse
+import filecmp
 import json
 import os
 import shutil
@@ -19,7 +20,6 @@ import pandas as pd
 import pyg_reference as pyg
 import torch
 import torch.nn.functional as F
-from common import ROOT
 from rdkit import Chem
 from torch_geometric.explain import Explainer, GNNExplainer
 from torch_geometric.loader import DataLoader
@@ -34,6 +34,7 @@ from idea_bench.storage.cache import cache_folder
 from idea_bench.training import Schedule
 from idea_bench.uncertainty.decomposition import decompose
 
+ROOT = Path(__file__).resolve().parent.parent
 STEPS, BATCH, WIDTH = 50, 64, 32
 SAME_SIZES = ["dataset=benzene", f"target.widths=[{WIDTH},{WIDTH},{WIDTH}]", f"stage2.batch_size={BATCH}", "~tuned"]
 Row = tuple[str, str, str, float, str]  # what, ours, reference, figure, goal
@@ -219,7 +220,21 @@ def explain() -> Iterator[Row]:
     )
 
 
-BENCHMARKS = {bench.__name__: bench for bench in (steps, gnnexplainer, whole_command, uncertainty, explain)}
+def workers() -> Iterator[Row]:
+    """Eight seeds on the NCI molecules, each side from a cold cache."""
+    sweep = ["-m", "idea_bench", "run", "-m", "seed=range(8)", "device=cpu"]
+    with tempfile.TemporaryDirectory() as name:
+        launchers = {"two": ["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"], "one": []}
+        times = [
+            command(*sweep, *launcher, f"out={name}/{side}", IDEA_BENCH_CACHE=f"{name}/{side}-cache")[0]
+            for side, launcher in launchers.items()
+        ]
+        same = sum(filecmp.cmp(*(f"{name}/{side}/{job}/edges.csv" for side in launchers), False) for job in range(8))
+    yield faster("A sweep on two workers, against one", *times, 1.6, "s", 1)
+    yield "Share of its jobs with identical scores", "", "", same / 8, "1"
+
+
+BENCHMARKS = {bench.__name__: bench for bench in (steps, gnnexplainer, whole_command, uncertainty, explain, workers)}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

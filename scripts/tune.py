@@ -1,13 +1,16 @@
 """Choose each method's settings on the validation part, and write them into conf/tuned/.
 
-Every method gets 8 trials on each data set, with seed 0. The best mean ROC-AUC wins.
+Every method gets 8 trials on each data set, with seed 0. The best mean ROC-AUC wins. Trials are kept in
+results/tuning.jsonl; delete a line to have it run again.
 """
 
 import argparse
+import json
 from itertools import product
+from pathlib import Path
 
 import yaml
-from common import FIVE, ROOT, Records, method_overrides
+from filelock import FileLock
 from omegaconf import OmegaConf
 
 from idea_bench.compose import compose
@@ -15,7 +18,11 @@ from idea_bench.explanations import explain_all
 from idea_bench.job import Job
 from idea_bench.metrics.evaluation import agreement, scored_graphs
 from idea_bench.stages import load_data, set_task, stage_one, threads, train_target
+from idea_bench.storage.cache import cache_folder
 
+ROOT = Path(__file__).resolve().parent.parent
+LOG = ROOT / "results" / "tuning.jsonl"
+FIVE = ["mutagenicity", "benzene", "alkane", "fluoride", "ba2motifs"]
 VALIDATION_GRAPHS = 200
 
 
@@ -64,7 +71,7 @@ TRIALS = {
 }
 
 
-def validation_auc(overrides: list[str]) -> dict[str, float]:
+def validation_auc(overrides: list[str]) -> float:
     """The test part is never touched."""
     job = Job.of(compose([*overrides, "~tuned"]))
     with threads(job.config.threads):
@@ -76,16 +83,27 @@ def validation_auc(overrides: list[str]) -> dict[str, float]:
         stage_one(job.explainer, job.target, graphs)
         job.explainer.fit(job.target, graphs)
         scores = explain_all(job.explainer, job.target, part.graphs, job.explainer.classes(job.target, part.graphs))
-    return {"roc_auc": agreement(part, scores)["roc_auc"]}
+    return round(agreement(part, scores)["roc_auc"], 4)
+
+
+def logged_auc(key: dict[str, str], overrides: list[str]) -> float:
+    for record in map(json.loads, LOG.read_text(encoding="utf-8").splitlines() if LOG.exists() else []):
+        if key.items() <= record.items():
+            return record["roc_auc"]
+    auc = validation_auc(overrides)
+    with FileLock(cache_folder() / "tuning.lock"), LOG.open("a", encoding="utf-8") as file:
+        file.write(json.dumps(key | {"roc_auc": auc}) + "\n")
+    print(*key.values(), auc, flush=True)
+    return auc
 
 
 def tune(dataset: str, method: str) -> None:
-    chosen, found = [f"dataset={dataset}", *method_overrides(method)], {}
-    for trial in TRIALS[method]:
-        key = {"dataset": dataset, "method": method, "trial": trial}
-        found[trial] = Records("tuning").ensure(key, lambda trial=trial: validation_auc(chosen + trial.split()))[
-            "roc_auc"
-        ]
+    explainer, _, objective = method.partition("+")
+    chosen = [f"dataset={dataset}", f"explainer={explainer}", f"objective={objective or 'label'}"]
+    found = {
+        trial: logged_auc({"dataset": dataset, "method": method, "trial": trial}, chosen + trial.split())
+        for trial in TRIALS[method]
+    }
     best = OmegaConf.to_container(OmegaConf.from_dotlist(max(found, key=found.get).split()))
     path = ROOT.joinpath("conf", "tuned", *(choice.partition("=")[2] for choice in chosen)).with_suffix(".yaml")
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -18,7 +18,7 @@ LATEX_SYMBOLS |= {"<": "$<$", ">": "$>$", "|": "$|$", "[": "{[}", "]": "{]}", "*
 LATEX_FRAME = r"""% Compiles alone, or with \input in a document that loads booktabs and graphicx.
 \makeatletter
 \ifx\@nodocument\relax \def\aftertable{} \else
-  \documentclass{article} \usepackage[T1]{fontenc} \usepackage{booktabs,graphicx,lmodern}
+  \documentclass{article} \usepackage{booktabs,graphicx}
   \usepackage[margin=15mm]{geometry} \def\aftertable{\end{document}} \begin{document}
 \fi
 \makeatother
