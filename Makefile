@@ -8,7 +8,7 @@ run: $(READY)
 	$(BIN)/idea-bench run
 
 test: $(READY)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check

@@ -12,3 +12,4 @@ gamma: 0.01
 training:
   steps: 1600
   lr: 0.001
+  checkpoint: last

@@ -11,3 +11,4 @@ feature_noise: 0.1
 training:
   steps: 1600
   lr: 0.005
+  checkpoint: last

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import deepcopy
-from typing import Annotated
+from typing import Annotated, Literal
 
 import torch
 import torch.nn.functional as F
@@ -27,6 +27,7 @@ class Training(Schedule):
     lr: PositiveFloat = 0.01
     balance: Annotated[float, Field(ge=0, le=1)] = 0.25
     max_epochs: PositiveInt = 100
+    checkpoint: Literal["best", "last"] = "best"
 
     def updates(self, per_epoch: int) -> int:
         """A small data set would be overfitted long before `steps`."""
@@ -43,7 +44,7 @@ def train(
 ) -> None:
     """Minimise `loss(batch, y, class_weights, step)` with cosine decay, then freeze the target.
 
-    Of 20 evenly spaced checkpoints, the one with the least validation cross-entropy is kept.
+    Of 20 evenly spaced checkpoints, the `best` is the one with the least validation cross-entropy.
     """
     class_weights = torch.bincount(part.y, minlength=target.n_classes).clamp(min=1) ** -float(schedule.balance)
     best, best_state = float("inf"), target.state_dict()
@@ -52,7 +53,7 @@ def train(
         step.descend(loss(part.graphs[step.index], part.y[step.index], class_weights, step), optimiser, step.cosine)
         if (step.total - 1 - step.number) % max(1, step.total // CHECKPOINTS) == 0:
             error = F.cross_entropy(target.eval().logits(validation.graphs), validation.y, class_weights).item()
-            if error < best:
+            if error < best or schedule.checkpoint == "last":
                 best, best_state = error, deepcopy(target.state_dict())
             target.train()
     target.load_state_dict(best_state)
