@@ -79,7 +79,7 @@ shared:
     objective with IDEA's masking and budget. degree and random are controls.
   fidelity: The top 30% of edges are the explanation, edges are deleted, and only the scored graphs count.
 
-  uncertain: explainer=gradcam uncertainty=full evaluation.noisy_nodes=[0.05,0.1]
+  uncertain: explainer=gradcam uncertainty=full evaluation.noisy_nodes=[0.05,0.1] # Tables 1 to 3 share runs
   noisy: >-
     Test part. A column gives the share of test atoms with Gaussian noise of standard deviation 1, over three draws.
     EU-GNN-NV is the trivial baseline, a GCN trained with noise.
@@ -94,8 +94,8 @@ shared:
     - [f1, target_f1@0.1, feature_noise=0.10]
     - [auc, target_auc@0.1, feature_noise=0.10]
   detectors: >-
-    Each model is scored on its own errors. entropy is the trivial baseline. variance is Grad-CAM's, averaged over
-    a molecule's bonds, or over its atoms for node. A deterministic model has no epistemic part.
+    Each model is scored on its own errors. entropy is the trivial baseline. variance is Grad-CAM's for the predicted
+    class, averaged over a molecule's bonds, or over its atoms for node. A deterministic model has no epistemic part.
   bonds: >-
     IDEA on the GCN, with uncertainty=measurement. A bond is wrong if the top k and the truth disagree on it. doubt is
     a score's closeness to the cut-off in standard deviations; the baselines measure it in score or in places.

@@ -2,7 +2,7 @@ title: AUROC in finding wrong predictions
 protocol: ${shared.detectors}
 datasets: ${shared.three}
 methods: [GCN, Bayesian GCN, BGNN-AE, GDC, EU-GNN]
-extra: ${shared.uncertain}
+extra: explainer=gradcam uncertainty=full dataset.explained_class=predicted
 probe: roc_curves
 seeds: 5
 measures:

@@ -6,7 +6,6 @@ paper_table: 2
 datasets: [bbbp]
 methods: [Bayesian GCN, BGNN-AE, GDC, EU-GNN]
 extra: ${shared.uncertain}
-probe: roc_curves # for Figure 2, which shares these runs
 seeds: 5
 measures:
   - [node_accuracy, mask_atom_accuracy]

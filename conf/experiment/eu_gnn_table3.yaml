@@ -4,7 +4,6 @@ paper_table: 3
 datasets: ${shared.three}
 methods: [EU-GNN, EU-GNN-NT, EU-GNN-NV]
 extra: ${shared.uncertain}
-probe: roc_curves # for Figure 2, which shares these runs
 seeds: 5
 measures: ${shared.under_noise}
 table: {blocks: [dataset], columns: [setting, metric], compare: [[EU-GNN, EU-GNN-NT], [EU-GNN, EU-GNN-NV]]}

@@ -2,7 +2,7 @@ title: AUROC in finding EU-GNN's wrong predictions, on the validation part
 protocol: ${shared.detectors}
 datasets: ${shared.three}
 methods: [EU-GNN]
-extra: explainer=gradcam uncertainty=full evaluation.part=validation
+extra: explainer=gradcam uncertainty=full dataset.explained_class=predicted evaluation.part=validation
 seeds: 5
 measures:
   - [entropy, wrong_prediction_entropy]

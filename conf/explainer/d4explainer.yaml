@@ -14,6 +14,6 @@ explainer:
   max_nodes: 60
 
 stage2:
-  steps: 200
+  steps: 800
   batch_size: 8
   masking: weight

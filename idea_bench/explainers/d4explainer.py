@@ -77,7 +77,7 @@ class D4Explainer(Explainer):
     @checked
     def __init__(
         self,
-        stage2: Stage2 = Stage2(steps=200, lr=0.003, batch_size=8),
+        stage2: Stage2 = Stage2(steps=800, lr=0.003, batch_size=8),
         width: PositiveInt = 16,
         depth: PositiveInt = 3,
         train_levels: PositiveInt = 2,

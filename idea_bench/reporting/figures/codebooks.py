@@ -12,7 +12,7 @@ from idea_bench.reporting.figures.style import panels, title
 def similarity(frame: pd.DataFrame) -> Figure:
     """A title gives the mean ± standard deviation over pairs of different codewords."""
     probes = _first(frame)
-    figure, (row,) = panels(1, len(probes), (2.3, 2.5), sharey=True)
+    figure, (row,) = panels(1, len(probes), (2.3, 2.9), sharey=True)
     for axes, (dataset, probe) in zip(row, probes.items(), strict=True):
         cosines = np.array(probe["cosines"])
         pairs, image = cosines[np.triu_indices(len(cosines), 1)], axes.imshow(cosines, cmap="RdBu_r", vmin=-1, vmax=1)
@@ -29,7 +29,7 @@ def assignments(frame: pd.DataFrame) -> Figure:
         for axes, (book, by_class) in zip(column, probe["shares"].items(), strict=True):
             for place, (name, shares) in enumerate(zip(probe["classes"], by_class, strict=True)):
                 x = np.arange(len(shares)) + (place + 0.5) / len(by_class) * 0.8 - 0.4
-                axes.bar(x, shares, 0.8 / len(by_class), label=f"class {name}")
+                axes.bar(x, shares, 0.8 / len(by_class), label=f"Class: {name}")
             axes.set(title=f"{title(dataset)}, {book} codebook", ylabel="Share of nodes")
             axes.margins(x=0.01, y=0.25)
         column[0].legend(ncols=2, loc="upper right")

@@ -42,8 +42,11 @@ def uncertainty(frame: pd.DataFrame) -> Figure:
 
 def _draw(axes: Axes, example: dict[str, Any], values: str, colour: Colour) -> None:
     points, edges, tint = np.array(example["points"]), np.array(example["edges"]), _tint(colour)
-    ends = points[edges[:, :2]]
-    axes.add_collection(LineCollection(ends, colors=tint(_unit(example[values])), linewidths=6, capstyle="round"))
+    ends, shades = points[edges[:, :2]], _unit(example[values])
+    palest_first = shades.argsort(kind="stable")  # or a pale bond would cut into its darker neighbour
+    axes.add_collection(
+        LineCollection(ends[palest_first], colors=tint(shades[palest_first]), linewidths=6, capstyle="round")
+    )
     if on_nodes := example.get(f"node_{values}"):
         axes.scatter(points[:, 0], points[:, 1], s=75, color=tint(_unit(on_nodes)), linewidths=0, zorder=2)
     strokes = []

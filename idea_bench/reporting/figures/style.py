@@ -20,6 +20,7 @@ STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "legend.frameon": False,
     "pdf.fonttype": 42,
+    "savefig.bbox": "tight",
 }
 
 
