@@ -4,6 +4,7 @@ from typing import Any
 
 import torch
 from rdkit import Chem, rdBase
+from torch import Tensor
 
 from idea_bench.data.dataset import Dataset
 from idea_bench.data.molecules import parse
@@ -13,7 +14,7 @@ from idea_bench.reporting.cards import node_names
 from idea_bench.targets.base import Target
 from idea_bench.targets.intact import Intact
 
-GRAPHS, RADIUS, SHOWN = 1000, 2, 3
+GRAPHS, RADIUS, CANDIDATES, SHOWN = 1000, 2, 12, 3
 
 
 @torch.no_grad()
@@ -29,19 +30,25 @@ def prototypes(tokenizer: Tokenizer, target: Target, data: Dataset) -> list[dict
     entries = []
     for code in codes.unique().tolist():
         nodes = (codes == code).nonzero()[:, 0]
-        _, kind, counts = kinds[nodes].unique(return_inverse=True, return_counts=True)
-        common = counts.argsort(descending=True, stable=True)[:SHOWN]
         entry = {
             "codeword": code,
             "class": data.notes.classes[classes[code]],
             "strength": float(first[code] - second[code]),
             "share": len(nodes) / len(codes),
-            "examples": [
-                _surroundings(data, int(nodes[kind == k][0])) | {"share": int(counts[k]) / len(nodes)} for k in common
-            ],
+            "examples": _commonest(data, nodes, kinds[nodes]),
         }
         entries.append(entry)
     return sorted(entries, key=lambda entry: -entry["strength"])
+
+
+def _commonest(data: Dataset, nodes: Tensor, kinds: Tensor) -> list[dict[str, Any]]:
+    """Kinds can differ in a feature that a picture does not show, so those that look alike are counted together."""
+    _, kind, counts = kinds.unique(return_inverse=True, return_counts=True)
+    found: dict[str, dict[str, Any]] = {}
+    for k in counts.argsort(descending=True, stable=True)[:CANDIDATES]:
+        picture = _surroundings(data, int(nodes[kind == k][0]))
+        found.setdefault(repr(picture), picture | {"share": 0})["share"] += int(counts[k]) / len(nodes)
+    return sorted(found.values(), key=lambda example: -example["share"])[:SHOWN]
 
 
 def _surroundings(data: Dataset, node: int) -> dict[str, Any]:
@@ -60,7 +67,10 @@ def _surroundings(data: Dataset, node: int) -> dict[str, Any]:
         mol = parse(data.notes.structures[place])
     piece = Chem.RWMol()
     for member in members:
-        piece.AddAtom(mol.GetAtomWithIdx(member))
+        original = mol.GetAtomWithIdx(member)
+        atom = piece.GetAtomWithIdx(piece.AddAtom(Chem.Atom(original.GetAtomicNum())))
+        atom.SetFormalCharge(original.GetFormalCharge())
+        atom.SetIsAromatic(original.GetIsAromatic())
     for u, v in near:
         piece.AddBond(members.index(u), members.index(v), mol.GetBondBetweenAtoms(u, v).GetBondType())
     return {"smiles": Chem.MolToSmiles(piece, rootedAtAtom=0, isomericSmiles=False)}

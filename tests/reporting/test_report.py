@@ -68,6 +68,8 @@ def test_the_gallery_shows_the_group_that_decides_the_class(table):
     prototypes = json.loads((folder / "prototypes.json").read_text())["prototypes"]
     strongest = next(prototype for prototype in prototypes if prototype["class"] == "1")
     assert "[N+]" in strongest["examples"][0]["smiles"]
+    for examples in (prototype["examples"] for prototype in prototypes):
+        assert len({example["smiles"] for example in examples}) == len(examples)
     assert sum(prototype["share"] for prototype in prototypes) == pytest.approx(1)
     assert "Speaks for 1" in (folder / "report.html").read_text()
 
