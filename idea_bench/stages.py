@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from typing import Any
 
 import torch
 
 from idea_bench import noise
-from idea_bench.data.dataset import Dataset, Labelled
+from idea_bench.data.dataset import Dataset
 from idea_bench.data.graphs import Graphs, fingerprint
 from idea_bench.explainers.base import Explainer, Task
 from idea_bench.job import Job, tokenized
@@ -38,15 +39,18 @@ def load_data(job: Job) -> Dataset:
 def train_target(job: Job, data: Dataset) -> None:
     target, parts = job.target, [data.part(name).labelled for name in ("train", "validation")]
 
-    def train(train_part: Labelled, validation: Labelled) -> Stored:
-        target.fit(train_part, validation)
-        return target.state_dict(), {}
+    def train() -> Stored:
+        # Training packs the weights into one vector, where products round differently. A copy keeps that from
+        # the target, which is then the same whether or not it came from the cache.
+        copy = deepcopy(target)
+        copy.fit(*parts)
+        return copy.state_dict(), {}
 
     with noise.seeded(job.config.seed, "target"):
         target.build(data.graphs.x.shape[1], len(data.notes.classes))
         target.to(job.device)
         if target.pretrained:
-            train(*parts)
+            target.fit(*parts)
         else:
             key = {
                 "data": data.fingerprint,
@@ -54,7 +58,7 @@ def train_target(job: Job, data: Dataset) -> None:
                 "seed": job.config.seed,
                 **_arithmetic(job.device),
             }
-            target.load_state_dict(cached("target", key, lambda: train(*parts))[0])
+            target.load_state_dict(cached("target", key, train)[0])
     target.freeze()
 
 

@@ -67,6 +67,14 @@ def test_a_run_repeats_exactly_from_a_cold_or_a_warm_cache(finished, table, monk
         assert untimed(again.metrics) == untimed(finished.metrics)
 
 
+def test_decoded_weights_are_the_same_from_a_cold_or_a_warm_cache(table, monkeypatch, tmp_path):
+    monkeypatch.setenv("IDEA_BENCH_CACHE", str(tmp_path / "cold"))
+    words = "target=eu_gnn", "explainer=gradcam", "uncertainty=full"
+    cold, warm = (idea_bench.run(on_file(table), *words, report=False) for _ in range(2))
+    assert cold.scores.equals(warm.scores)
+    assert untimed(cold.metrics) == untimed(warm.metrics)
+
+
 def test_the_cache_misses_for_just_what_changed(table, monkeypatch, tmp_path):
     monkeypatch.setenv("IDEA_BENCH_CACHE", str(tmp_path / "cache"))
     runs, entries = [], []
