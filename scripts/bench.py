@@ -1,6 +1,6 @@
 """The speed and memory goals, each as a ratio measured in one run, on one thread. Writes results/bench.md.
 
-Run it on an otherwise idle machine. Short timings alternate between the two sides and keep each one's best.
+Run it on an otherwise idle machine. Most timings alternate between the two sides and keep each one's best.
 """
 
 import argparse
@@ -48,7 +48,7 @@ print(json.dumps([time.perf_counter() - start, resource.getrusage(resource.RUSAG
 """
 
 
-def best_times(*sides: Callable[[], object], rounds: int = 5) -> list[float]:
+def best_times(*sides: Callable[[], object], rounds: int = 10) -> list[float]:
     def once(side: Callable[[], object]) -> float:
         start = time.perf_counter()
         side()
@@ -107,7 +107,8 @@ def steps() -> Iterator[Row]:
 
     explainer = pyg.pgexplainer(model.eval())
     for objective, goal in (("label", 4), ("idea", 3)):
-        job, _ = ready(*SAME_SIZES, f"objective={objective}", f"stage2.steps={STEPS}")
+        # PyG's scorer reads the last layer, so ours does too. By default `idea` reads them all, which costs more.
+        job, _ = ready(*SAME_SIZES, f"objective={objective}", "explainer.reads=last", f"stage2.steps={STEPS}")
         stage_one(job.explainer, job.target, part.graphs)
         job.explainer.build(job.target)
         examples = job.explainer.examples(job.target, part.graphs)
@@ -191,17 +192,20 @@ def uncertainty() -> Iterator[Row]:
 def explain() -> Iterator[Row]:
     """The Benzene molecules, repeated. Each row is parsed, featurised and explained anew: `explain` has no cache."""
     structures = load_data(Job.of(compose(["dataset=benzene"]))).notes.structures
-    smiles, measured = list(islice(cycle(structures), 100_000)), {}
+    smiles = list(islice(cycle(structures), 100_000))
     with tempfile.TemporaryDirectory() as name:
         command("-m", "idea_bench", "run", "device=cpu", f"out={name}/run")
-        for size in (10_000, 100_000):
-            file = Path(name, f"{size}.csv")
+
+        def explained(size: int) -> tuple[float, float]:
+            file, flags = Path(name, "new.csv"), ["--out", f"{name}/out", "--overwrite", "--device", "cpu"]
             pd.DataFrame({"smiles": smiles[:size]}).to_csv(file, index_label="id")
-            measured[size] = command(
-                "-m", "idea_bench", "explain", f"{name}/run", file, "--out", f"{name}/{size}", "--device", "cpu"
-            )
-    (parsing,) = best_times(lambda: all(Chem.MolFromSmiles(text) for text in smiles), rounds=1)
-    (small, small_memory), (large, large_memory) = measured.values()
+            return command("-m", "idea_bench", "explain", f"{name}/run", file, *flags)
+
+        def parsed() -> float:
+            return best_times(lambda: all(Chem.MolFromSmiles(text) for text in smiles), rounds=1)[0]
+
+        rounds = [(explained(10_000), explained(100_000), parsed()) for _ in range(3)]
+    (small, small_memory), (large, large_memory), parsing = map(min, zip(*rounds, strict=True))
     yield (
         "explain on 100,000 molecules, over RDKit parsing them",
         f"{large:.1f} s",

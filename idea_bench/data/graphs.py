@@ -95,9 +95,14 @@ class Graphs:
 
     @cached_property
     def normalised(self) -> tuple[Tensor, Tensor]:
-        """D^(-1/2) (A + I) D^(-1/2), as its values on arcs [2E] and on self-loops [N]."""
-        loops = 1 / (self.degree + 1)
-        return (loops.index_select(0, self.senders) * loops.index_select(0, self.receivers)).sqrt(), loops
+        """D^(-1/2) (A + I) D^(-1/2), as its values on arcs [2E] and on self-loops [N]. A holds any edge weights."""
+        if self.edge_weight is None:
+            loops = 1 / (self.degree + 1)
+            return (loops.index_select(0, self.senders) * loops.index_select(0, self.receivers)).sqrt(), loops
+        weights = self.edge_weight.view(-1)
+        degree = weights.new_ones(len(self.x)).index_add(0, self.receivers, weights)
+        scale = degree.rsqrt()
+        return weights * scale.index_select(0, self.senders) * scale.index_select(0, self.receivers), 1 / degree
 
     @property
     def edge_keys(self) -> Tensor:
@@ -161,6 +166,10 @@ class Graphs:
 
     def with_features(self, x: Tensor) -> Graphs:
         return replace(self, x=x)
+
+    def weighted(self, factors: Tensor) -> Graphs:
+        """With the edge weights, or ones, multiplied by `factors` [E, 2]."""
+        return replace(self, edge_weight=factors if self.edge_weight is None else self.edge_weight * factors)
 
     def permuted(self, order: Tensor) -> Graphs:
         """Node `order[i]` becomes node i, within its graph. Edges keep their order."""

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
+from pyarrow import Table, csv
 
 FIGURES = ("roc_auc", "precision", "fidelity_plus", "fidelity_minus", "harmonic_mean")
 _FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
@@ -79,7 +80,12 @@ def cell(value: Any) -> str:
 def write_csv(path: Path, table: pd.DataFrame) -> None:
     """Appends, with a header if the file is new. Text that a spreadsheet would run gets a leading apostrophe."""
     texts = {str(name): table[name].map(_inert) for name in table if not pd.api.types.is_numeric_dtype(table[name])}
-    table.assign(**texts).to_csv(path, mode="a", header=not path.exists(), index=False, lineterminator="\n")
+    # Arrow writes millions of numbers ten times as fast as pandas does, but it would put every text in quotes.
+    by_pandas = table.assign(**texts) if texts else table.head(0)
+    by_pandas.to_csv(path, mode="a", header=not path.exists(), index=False, lineterminator="\n")
+    if not texts:
+        with path.open("ab") as file:
+            csv.write_csv(Table.from_pandas(table, preserve_index=False), file, csv.WriteOptions(include_header=False))
 
 
 def write_table(folder: Path, name: str, table: pd.DataFrame, notes: list[str] | None = None) -> None:

@@ -1,5 +1,6 @@
 """The graph auto-encoder (Kipf and Welling, 2016) that V-InFoR, ProxyExplainer and the Bayesian GCN build on."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import torch
@@ -23,7 +24,9 @@ class Encoder(nn.Module):
 
     def forward(self, x: Tensor, graphs: Graphs, weights: Tensor | None = None) -> Tensor:
         """x [N, F] → [N, last width], on edges weighted by `weights` [E]."""
-        coefficients = self.layers[0].coefficients(x, graphs, None if weights is None else weights.repeat_interleave(2))
+        coefficients = replace(
+            graphs, edge_weight=None if weights is None else torch.stack([weights] * 2, 1)
+        ).normalised
         for depth, layer in enumerate(self.layers):
             x = layer(propagate(graphs, x.relu_() if depth else x, *coefficients))
         return x

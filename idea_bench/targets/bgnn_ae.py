@@ -11,6 +11,7 @@ from torch import Tensor
 
 from idea_bench.data.graphs import Graphs
 from idea_bench.targets.base import Edit, Layer
+from idea_bench.targets.gnn import weigh
 from idea_bench.targets.propagation import propagate
 from idea_bench.targets.stochastic import Dropout
 from idea_bench.validation import checked
@@ -36,9 +37,9 @@ class BGNNAE(Dropout):
 
     def moments(self, batch: Graphs, edit: Edit = None, record: list[Layer] | None = None) -> tuple[Tensor, Tensor]:
         """The mean and the variance [N, d] of the node representations."""
-        mean, variance = batch.x, torch.full_like(batch.x, self.input_variance)
+        mean, variance, weighted = batch.x, torch.full_like(batch.x, self.input_variance), weigh(batch, edit)
         for depth, convolution in enumerate(self.convolutions):
-            arcs, loops, refill = self.route(depth, batch, mean, edit, record)
+            arcs, loops, refill = self.route(depth, weighted, mean, edit, record)
             mask, (weight, bias) = self.dropout_mask(depth, batch, mean), convolution.affine()
             mean = F.linear(refill(propagate(batch, mean * mask, arcs, loops)), weight, bias)
             variance = F.linear(propagate(batch, variance * mask**2, arcs.square(), loops.square()), weight.square())

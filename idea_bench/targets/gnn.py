@@ -70,26 +70,26 @@ class GNN(Target):
         return batch.with_features(batch.x + self.feature_noise * torch.randn_like(batch.x))
 
     def encode(self, batch: Graphs, edit: Edit = None, record: list[Layer] | None = None) -> Tensor:
-        h = batch.x
+        h, weighted = batch.x, weigh(batch, edit)
         for depth, convolution in enumerate(self.convolutions):
-            arcs, loops, refill = self.route(depth, batch, h, edit, record)
+            arcs, loops, refill = self.route(depth, weighted, h, edit, record)
             h = convolution(refill(self.aggregate(depth, batch, h, arcs, loops))).relu_()
         return h
 
     def route(
         self, depth: int, batch: Graphs, h: Tensor, edit: Edit, record: list[Layer] | None
     ) -> tuple[Tensor, Tensor, Callable[[Tensor], Tensor]]:
-        """A layer's edited factors on arcs and self-loops, and what adds the replacement messages to its sum."""
+        """A layer's edited factors on arcs and self-loops, and what adds the replacement messages to its sum.
+
+        `batch` comes from `weigh`, which applies a `weight` mask.
+        """
         convolution, gates, replacement = self.convolutions[depth], None, None
-        weights = None if batch.edge_weight is None else batch.edge_weight.view(-1)
         match edit:
             case Gates():
                 gates, replacement = edit.values[depth], edit.replacements[depth]
-            case Mask(rule="weight"):
-                weights = edit.arcs if weights is None else weights * edit.arcs
-            case Mask(rule=rule):
+            case Mask(rule="mean" | "message" as rule):
                 gates, replacement = edit.arcs, convolution.mean_message if rule == "mean" else None
-        arcs, loops = convolution.coefficients(h, batch, weights)
+        arcs, loops = convolution.coefficients(h, batch)
         if record is not None:
             record.append(Layer(h, arcs))
         if gates is None or replacement is None:
@@ -118,3 +118,8 @@ class GNN(Target):
                 total += segment_sum(layer.arcs, batch.senders, len(batch.x)) @ layer.states
         for convolution, total in zip(self.convolutions, totals, strict=True):
             convolution.mean_message.copy_(total / max(1, len(graphs.senders)))
+
+
+def weigh(batch: Graphs, edit: Edit) -> Graphs:
+    """The batch with a `weight` mask in its edge weights, so that all layers share one normalisation."""
+    return batch.weighted(edit.arcs.view(-1, 2)) if isinstance(edit, Mask) and edit.rule == "weight" else batch

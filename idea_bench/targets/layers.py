@@ -25,8 +25,8 @@ class Convolution(nn.Module):
         nn.init.xavier_uniform_(self.linear.weight)
         nn.init.zeros_(self.linear.bias)
 
-    def coefficients(self, h: Tensor, batch: Graphs, weights: Tensor | None) -> tuple[Tensor, Tensor]:
-        """The factors on arcs [2E] and self-loops [N], given the arcs' `weights` [2E], or 1."""
+    def coefficients(self, h: Tensor, batch: Graphs) -> tuple[Tensor, Tensor]:
+        """The factors on arcs [2E] and self-loops [N], given the batch's edge weights, if any."""
         raise NotImplementedError
 
     def forward(self, summed: Tensor) -> Tensor:
@@ -46,12 +46,8 @@ class Convolution(nn.Module):
 class GCNLayer(Convolution):
     """hᵢ' = W Σⱼ w_ji hⱼ / √(dᵢdⱼ) + b, over neighbours and i itself (Kipf and Welling, 2017)."""
 
-    def coefficients(self, h: Tensor, batch: Graphs, weights: Tensor | None) -> tuple[Tensor, Tensor]:
-        if weights is None:
-            return batch.normalised
-        degree = h.new_ones(len(h)).index_add(0, batch.receivers, weights)
-        scale = degree.rsqrt()
-        return weights * scale.index_select(0, batch.senders) * scale.index_select(0, batch.receivers), 1 / degree
+    def coefficients(self, h: Tensor, batch: Graphs) -> tuple[Tensor, Tensor]:
+        return batch.normalised
 
 
 class GATLayer(Convolution):
@@ -61,13 +57,13 @@ class GATLayer(Convolution):
         super().__init__(inputs, outputs, batch_norm)
         self.attention = nn.Parameter(nn.init.xavier_uniform_(torch.empty(2, outputs)))
 
-    def coefficients(self, h: Tensor, batch: Graphs, weights: Tensor | None) -> tuple[Tensor, Tensor]:
+    def coefficients(self, h: Tensor, batch: Graphs) -> tuple[Tensor, Tensor]:
         sent, received = self.attention @ self.linear.weight @ h.T
         arcs = F.leaky_relu(sent.index_select(0, batch.senders) + received.index_select(0, batch.receivers), 0.2)
         loops = F.leaky_relu(sent + received, 0.2)
         peak = torch.maximum(segment_max(arcs.detach(), batch.receivers, len(h)), loops.detach())
         arcs, loops = (arcs - peak[batch.receivers]).exp(), (loops - peak).exp()
-        arcs = arcs if weights is None else arcs * weights
+        arcs = arcs if batch.edge_weight is None else arcs * batch.edge_weight.view(-1)
         total = loops.index_add(0, batch.receivers, arcs).clamp(min=1e-16)
         return arcs / total.index_select(0, batch.receivers), loops / total
 
@@ -79,8 +75,9 @@ class GINLayer(Convolution):
         super().__init__(inputs, outputs, batch_norm)
         self.output = nn.Linear(outputs, outputs)
 
-    def coefficients(self, h: Tensor, batch: Graphs, weights: Tensor | None) -> tuple[Tensor, Tensor]:
-        return h.new_ones(len(batch.senders)) if weights is None else weights, h.new_ones(len(h))
+    def coefficients(self, h: Tensor, batch: Graphs) -> tuple[Tensor, Tensor]:
+        arcs = h.new_ones(len(batch.senders)) if batch.edge_weight is None else batch.edge_weight.view(-1)
+        return arcs, h.new_ones(len(h))
 
     def forward(self, summed: Tensor) -> Tensor:
         return self.output(super().forward(summed).relu())
