@@ -114,8 +114,8 @@ def test_other_layers_depths_and_three_classes(name, layer, widths):
     ],
 )
 def test_it_finds_a_planted_motif(method):
-    # GNNExplainer's published masking scales messages toward zero, and reaches only 0.66 here.
-    method += " stage2.masking=mean" * ("gnnexplainer" in method)
+    # At its published weight, GNNExplainer's entropy term freezes the random start before the motif can win.
+    method += " explainer.sparsity.entropy=0.1" * ("gnnexplainer" in method)
     test = planted().part("test")
     explainer = fitted(trained(), planted().part("train").graphs, *method.split(), "stage2.steps=150")
     assert agreement(test, explainer.explain(trained(), test.graphs))["roc_auc"] > 0.8
