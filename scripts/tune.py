@@ -59,7 +59,7 @@ TRIALS = {
     ),
     "refine+label": grid(masking("message", "mean"), RATES, sparsity((0.0001, 0.01), (0.1, 0.01))),
     "vinfor+label": grid(masking("message", "mean"), RATES, ["explainer.prior=0.5", "explainer.prior=0.8"]),
-    "d4explainer": grid([f"explainer.counterfactual={weight}" for weight in (0.1, 0.5, 2.0, 10.0)], RATES),
+    "d4explainer": grid(masking("weight", "mean"), [f"explainer.counterfactual={w}" for w in (0.1, 0.5, 2.0, 10.0)]),
     "mixupexplainer": OWN,
     "proxyexplainer+label": OWN,
     "refine+idea": RAW,

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from idea_bench import noise
 from idea_bench.data.graphs import Graphs
 from idea_bench.data.pairs import Padded, buckets, complete
-from idea_bench.explainers.base import Explainer, Stage2
+from idea_bench.explainers.base import Masker, Stage2
 from idea_bench.optimisers import Adam
 from idea_bench.targets.base import Ability, Mask, Target
 from idea_bench.targets.intact import Intact
@@ -66,18 +66,19 @@ class Denoiser(nn.Module):
         return (logits + logits.mT) / 2
 
 
-class D4Explainer(Explainer):
+class D4Explainer(Masker):
     """A denoising diffusion model that is also pushed to change the prediction.
 
     Each node pair flips with probability β. The loss is Σ_β (1 − 2β + 1/K)·BCE(denoised, A), over K levels,
     plus counterfactual·(−ln(1 − p_ŷ)), where the target reads the complete graph with the denoised weights.
+    The rules other than `weight` cannot add edges, so under them it reads the real edges only.
     An edge matters if the counterfactual wants it gone, so it scores minus its mean logit.
     """
 
     @checked
     def __init__(
         self,
-        stage2: Stage2 = Stage2(steps=800, lr=0.003, batch_size=8),
+        stage2: Stage2 = Stage2(steps=800, lr=0.003, batch_size=8, masking="weight"),
         width: PositiveInt = 16,
         depth: PositiveInt = 3,
         train_levels: PositiveInt = 2,
@@ -85,12 +86,12 @@ class D4Explainer(Explainer):
         counterfactual: NonNegativeFloat = 0.5,
         max_nodes: PositiveInt = 60,
     ) -> None:
-        super().__init__()
-        self.stage2, self.width, self.depth, self.counterfactual = stage2, width, depth, counterfactual
+        super().__init__(stage2)
+        self.width, self.depth, self.counterfactual = width, depth, counterfactual
         self.train_levels, self.levels, self.max_nodes = train_levels, levels, max_nodes
 
     def needs(self) -> set[Ability]:
-        return {Ability.REWIRING}
+        return {Ability.REWIRING} if self.masking == "weight" else set()
 
     def build(self, target: Target) -> None:
         self.denoiser = Denoiser(target.n_features, self.width, self.depth)
@@ -104,7 +105,7 @@ class D4Explainer(Explainer):
 
     def losses(self, target: Target, intact: Intact) -> tuple[Tensor, Tensor]:
         """L_dist and L_cf, averaged over the batch."""
-        graphs, (full, _) = intact.graphs, complete(intact.graphs)
+        graphs, (full, real) = intact.graphs, complete(intact.graphs)
         levels = torch.rand(self.train_levels, device=graphs.device) * MAX_FLIP
         distribution, weights = levels.new_zeros(()), levels.new_zeros(len(full.edges))
         for dense in buckets(graphs, CELLS, padding=False):
@@ -116,7 +117,8 @@ class D4Explainer(Explainer):
             distribution = distribution + ((1 - 2 * levels + 1 / len(levels)) * error.mean(2).sum(1)).mean()
             rows = full.edge_ptr[dense.index, None] + torch.arange(len(u), device=u.device)
             weights = weights.index_put((rows,), logits.mean(0).sigmoid())
-        log_p = target(full, Mask(weights, "weight")).log_softmax(1)
+        read, weights = (full, weights) if self.masking == "weight" else (graphs, weights[real])
+        log_p = target(read, Mask(weights, self.masking)).log_softmax(1)
         others = log_p.scatter(1, intact.label[:, None], -torch.inf).logsumexp(1)
         return distribution / len(graphs), -others.mean()
 

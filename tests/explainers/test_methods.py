@@ -145,15 +145,25 @@ def test_the_denoiser_is_symmetric_and_equivariant():
     assert_close(permuted, logits[order][:, order], atol=1e-4, rtol=0)
 
 
-def test_d4_learns_to_denoise_and_its_counterfactual_term_changes_predictions():
+@pytest.mark.parametrize("masking", ["weight", "mean"])
+def test_d4_learns_to_denoise_and_its_counterfactual_term_changes_predictions(masking):
     examples, losses = Intact.of(trained(), TRAIN[torch.arange(1, 80, 2)]), {}
     for steps, weight in ((1, 0), (80, 0), (80, 5)):
         settings = "explainer=d4explainer", f"stage2.steps={steps}", f"explainer.counterfactual={weight}"
-        explainer = fitted(trained(), TRAIN, *settings)
+        explainer = fitted(trained(), TRAIN, *settings, f"stage2.masking={masking}")
         with noise.seeded(0):
             losses[steps, weight] = explainer.losses(trained(), examples)
     assert losses[80, 0][0] < losses[1, 0][0]
     assert losses[80, 5][1] < losses[80, 0][1]
+
+
+def test_d4_can_add_edges_under_weight_masking_only():
+    # With no edge to delete, only an added one can move the prediction.
+    examples = Intact.of(trained(), graphs_of(([0, 1, 2, 3], [])))
+    intact = torch.nn.functional.softplus(margins(trained(), examples.graphs).abs()).item()  # −ln(1 − p)
+    for masking, adds in (("weight", True), ("mean", False)):
+        explainer = fitted(trained(), TRAIN, "explainer=d4explainer", "stage2.steps=1", f"stage2.masking={masking}")
+        assert (explainer.losses(trained(), examples)[1].item() != pytest.approx(intact, rel=0.01)) == adds
 
 
 def test_mixup_joins_an_explanation_to_the_rest_of_another_graph():
