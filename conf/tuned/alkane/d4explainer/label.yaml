@@ -3,4 +3,4 @@
 explainer:
   counterfactual: 2.0
 stage2:
-  lr: 0.001
+  masking: mean

@@ -1,6 +1,6 @@
 # @package _global_
 # Chosen by scripts/tune.py.
 explainer:
-  counterfactual: 0.1
+  counterfactual: 10.0
 stage2:
-  lr: 0.005
+  masking: mean

@@ -3,4 +3,4 @@
 explainer:
   counterfactual: 10.0
 stage2:
-  lr: 0.001
+  masking: weight

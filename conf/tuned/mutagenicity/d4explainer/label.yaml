@@ -1,6 +1,6 @@
 # @package _global_
 # Chosen by scripts/tune.py.
 explainer:
-  counterfactual: 10.0
+  counterfactual: 0.5
 stage2:
-  lr: 0.001
+  masking: weight
