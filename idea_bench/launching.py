@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import chdir, suppress
 from pathlib import Path
 from unittest.mock import patch
 
@@ -26,8 +26,11 @@ def launch(task: Callable[[int], None], count: int, launcher: Sequence[str], fol
             task(number)
         return
 
+    here = Path.cwd()
+
     def numbered(config: DictConfig) -> None:
-        task(config.job)
+        with chdir(here):  # joblib reuses its workers, which may have started in another folder
+            task(config.job)
 
     places = [f"hydra.sweep.dir={quoted(str(folder))}", "hydra.sweep.subdir=."]
     quiet = ["hydra/job_logging=disabled", "hydra/hydra_logging=disabled"]

@@ -82,6 +82,15 @@ def test_a_sweep_gives_the_single_runs_scores_under_any_launcher(table, finished
     assert Path("sweep/1/edges.csv").read_bytes() == (finished.folder / "edges.csv").read_bytes()
 
 
+def test_reused_workers_follow_the_working_folder(table, tmp_path, monkeypatch):
+    words = ["explainer=degree", "seed=0,1", "out=sweep", "hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]
+    for folder in (tmp_path / "first", tmp_path / "second"):
+        folder.mkdir()
+        monkeypatch.chdir(folder)
+        assert main(["run", "-m", *on_file(table), *words]) == 0
+        assert (folder / "sweep/1/edges.csv").exists()
+
+
 def test_a_failed_job_shows_as_failed_and_the_rest_go_on(table):
     words = [word for word in on_file(table) if not word.startswith("dataset.label")]
     assert main(["run", "-m", *words, "explainer=degree", "dataset.label=absent,active", "out=sweep"]) == 1
