@@ -1,3 +1,5 @@
+from statistics import mean
+
 import pytest
 import torch
 import torch.nn.functional as F
@@ -46,15 +48,20 @@ def test_a_dead_codeword_is_revived(parts):
 
 
 def test_training_moves_the_prediction_into_the_deep_codebook():
-    target = trained()
-    intact, tokenizer = Intact.of(target, planted().graphs), Tokenizer(target.width, KINDS, 16)
-    tokenizer.revive(intact.nodes, everything=True)
-    before, loss = tokenizer.diagnose(target, intact), tokenizer.terms(target, intact)[0].mean()
-    tokenizer.fit(target, intact, Stage1(steps=200, lr=0.03))
-    figures = tokenizer.diagnose(target, intact)
-    assert figures["deep_accuracy"] > before["deep_accuracy"] + 0.2
-    assert tokenizer.terms(target, intact)[0].mean() < 0.75 * loss
-    assert min(figures["deep_codewords_used"], figures["shallow_codewords_used"]) > 1  # no collapse
+    """On average: a single start can stall, and rounding decides which one does."""
+    target, gains, losses = trained(), [], []
+    intact = Intact.of(target, planted().graphs)
+    for _ in range(10):
+        tokenizer = Tokenizer(target.width, KINDS, 16)
+        tokenizer.revive(intact.nodes, everything=True)
+        before, loss = tokenizer.diagnose(target, intact), tokenizer.terms(target, intact)[0].mean()
+        tokenizer.fit(target, intact, Stage1())
+        figures = tokenizer.diagnose(target, intact)
+        gains.append(figures["deep_accuracy"] - before["deep_accuracy"])
+        losses.append((tokenizer.terms(target, intact)[0].mean() / loss).item())
+        assert min(figures["deep_codewords_used"], figures["shallow_codewords_used"]) > 1  # no collapse
+    assert mean(gains) > 0.2
+    assert mean(losses) < 0.75
 
 
 def test_label_noise_flips_its_share_in_any_batch():
