@@ -104,7 +104,11 @@ def tune(dataset: str, method: str) -> None:
         trial: logged_auc({"dataset": dataset, "method": method, "trial": trial}, chosen + trial.split())
         for trial in TRIALS[method]
     }
-    best = OmegaConf.to_container(OmegaConf.from_dotlist(max(found, key=found.get).split()))
+    words = max(found, key=found.get).split()
+    # Under our budget, `weight` is gcn's own default. Written down, it would reach other targets, where it can invert.
+    if objective not in ("", "label"):
+        words = [word for word in words if word != "stage2.masking=weight"]
+    best = OmegaConf.to_container(OmegaConf.from_dotlist(words))
     path = ROOT.joinpath("conf", "tuned", *(choice.partition("=")[2] for choice in chosen)).with_suffix(".yaml")
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(f"# @package _global_\n# Chosen by scripts/tune.py.\n{yaml.safe_dump(best)}", encoding="utf-8")

@@ -151,6 +151,11 @@ def test_named_data_sets(dataset, explainer):
     assert (result.folder / "report.html").read_text().count('alt="Score"') == 60
 
 
+@pytest.mark.parametrize(("target", "masking"), [("gcn", "weight"), ("gat", "mean"), ("eu_gnn", "mean")])
+def test_tuning_leaves_each_target_its_masking(target, masking):
+    assert compose(["dataset=benzene", f"target={target}"])["stage2"]["masking"] == masking
+
+
 def test_every_overlay_names_real_options_and_real_keys():
     groups = {
         "tuned": ("dataset", "explainer", "objective"),

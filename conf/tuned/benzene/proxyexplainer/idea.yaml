@@ -4,4 +4,3 @@ explainer:
   reads: last
 stage2:
   keep: 0.88
-  masking: weight

@@ -3,4 +3,3 @@
 stage2:
   keep: 0.88
   lr: 0.005
-  masking: weight

@@ -3,4 +3,3 @@
 stage2:
   keep: 0.88
   lr: 0.001
-  masking: weight

@@ -4,4 +4,3 @@ explainer:
   reads: all
 stage2:
   keep: 0.75
-  masking: weight
