@@ -49,7 +49,7 @@ def test_a_dead_codeword_is_revived(parts):
 
 def test_training_moves_the_prediction_into_the_deep_codebook():
     """On average: a single start can stall, and rounding decides which one does."""
-    target, gains, losses = trained(), [], []
+    target, gains, losses, used = trained(), [], [], []
     intact = Intact.of(target, planted().graphs)
     for _ in range(10):
         tokenizer = Tokenizer(target.width, KINDS, 16)
@@ -59,9 +59,11 @@ def test_training_moves_the_prediction_into_the_deep_codebook():
         figures = tokenizer.diagnose(target, intact)
         gains.append(figures["deep_accuracy"] - before["deep_accuracy"])
         losses.append((tokenizer.terms(target, intact)[0].mean() / loss).item())
-        assert min(figures["deep_codewords_used"], figures["shallow_codewords_used"]) > 1  # no collapse
+        used.append(min(figures["deep_codewords_used"], figures["shallow_codewords_used"]))
     assert mean(gains) > 0.2
     assert mean(losses) < 0.75
+    assert min(used) > 1  # no collapse
+    assert mean(used) >= 8
 
 
 def test_label_noise_flips_its_share_in_any_batch():
